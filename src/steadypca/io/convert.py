@@ -1,0 +1,78 @@
+"""Turn a column of text into numbers, or name the cell that stands in the way."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from steadypca.io.spelling import Numeral, is_missing, split_numeral
+from steadypca.io.table import cell_error, quote
+
+_WAY_OUT = "Correct the cell, or leave the column out with --ignore."
+
+
+def to_numbers(
+    cells: "pd.Series[str]", decimal: str | None, delimiter: str
+) -> tuple[NDArray[np.float64], str]:
+    """Return a column's values, with NaN where one is missing, and the unit written beside them.
+
+    ``decimal`` is None if no cell in the file shows which mark it is.
+    """
+    # Each spelling is read once, in order of first appearance, so errors name the first bad cell.
+    codes, spellings = pd.factorize(cells.fillna(""))
+    numerals = [split_numeral(spelling) for spelling in spellings]
+    units = Counter(numeral.unit.strip() for numeral in numerals if numeral)
+    unit = max(units, key=units.__getitem__, default="")
+
+    values = np.full(len(spellings), np.nan)
+    for code, (spelling, numeral) in enumerate(zip(spellings, numerals, strict=True)):
+        if is_missing(spelling):
+            continue
+        try:
+            values[code] = _value(numeral, unit, decimal, delimiter)
+        except ValueError as problem:
+            row = cells.index[np.argmax(codes == code)]
+            raise cell_error(row, cells.name, f"{quote(spelling.strip())} {problem}") from None
+    return values[codes], unit
+
+
+def _value(numeral: Numeral | None, unit: str, decimal: str | None, delimiter: str) -> float:
+    if numeral is None:
+        hint = "" if delimiter == ";" else " If cells were split wrongly, use --delimiter."
+        raise ValueError(f"is not a number. {_WAY_OUT}{hint}")
+    if numeral.unit.strip() != unit:
+        others = f"in {quote(unit)}" if unit else "plain numbers"
+        raise ValueError(f"is unlike the other cells, which are {others}. {_WAY_OUT}")
+    value = numeral.value(decimal or ".")
+    if value is None:
+        raise ValueError(
+            f"is not a number if the decimal mark is {quote(decimal or '.')}. "
+            "Correct the cell, or name the mark with --decimal."
+        )
+    # 1.234 is in doubt only between semicolons, the delimiter of decimal-comma countries.
+    if decimal is None and ("," in numeral.digits or delimiter == ";"):
+        other = numeral.value(",")
+        if other is not None and other != value:
+            raise ValueError(
+                f"could be {value:g} or {other:g}. Say which with --decimal point (for "
+                f"{value:g}) or --decimal comma."
+            )
+    return value
+
+
+def require_finite(numbers: pd.DataFrame) -> None:
+    """Refuse the first cell that is missing or infinite."""
+    is_bad = ~np.isfinite(numbers.to_numpy())
+    if not is_bad.any():
+        return
+    i, j = np.argwhere(is_bad)[0]
+    if np.isinf(numbers.to_numpy()[i, j]):
+        problem = f"the value is infinite. {_WAY_OUT}"
+    else:
+        problem = (
+            "the value is missing, and missing values are not supported "
+            f"({is_bad[:, j].sum()} in this column). "
+            "Fill them in, delete their rows, or leave the column out with --ignore."
+        )
+    raise cell_error(numbers.index[i], numbers.columns[j], problem)

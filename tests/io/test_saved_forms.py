@@ -1,0 +1,152 @@
+"""However a table is saved, it reads as the same table."""
+
+import csv
+import io
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+CLEAN = """\
+site,Größe,change,count
+Zürich,1412.5,0.25,4201
+Bern,2162.75,-2.5,17
+Genève,1007.25,-0.125,3520
+Basel,614.5,2.75,1944
+Chur,98.5,1.5,12
+"""
+HEADER, *ROWS = CLEAN.splitlines(keepends=True)
+BODY = "".join(ROWS)
+VALUES = [[float(cell) for cell in row.split(",")[1:]] for row in ROWS]
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+FORMS = {
+    "clean": CLEAN,
+    "utf-8 with a BOM": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "windows-1252": CLEAN.encode("cp1252"),
+    "windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old mac line ends": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.rstrip(),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "aligned with spaces": CLEAN.replace(",", "   "),
+    "stray spaces": CLEAN.replace(",", " , "),
+    "quoted cells": '"' + CLEAN.replace(",", '","').replace("\n", '"\n"')[:-1],
+    "decimal commas": EUROPEAN,
+    "thousands points": EUROPEAN.replace("1412", "1.412").replace("4201", "4.201"),
+    "thousands spaces": EUROPEAN.replace("1412", "1\N{NO-BREAK SPACE}412"),
+    "thousands commas": CLEAN.replace("1412.5", '"1,412.5"').replace("4201", '"4,201"'),
+    "typographic minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
+    "accountant's minus": CLEAN.replace("-2.5", "(2.5)").replace("-0.125", "0.125-"),
+    "exponents": CLEAN.replace("1412.5", "1.4125E+03"),
+    "a title": "Survey of 2024, second wave\n\n" + CLEAN,
+    "a padded title": "Survey,,,\n,,,\n" + CLEAN,
+    "export details": "Exported,2024-01-31\nRows,5\n" + CLEAN,
+    "excel's sep line": "sep=;\n" + EUROPEAN,
+    "group names": "Place,Values,,\n" + CLEAN,
+    "a row of units": HEADER + ",m,%,-\n" + BODY,
+    "blank rows": HEADER + "\n" + ROWS[0] + "  \n,,,\n" + "".join(ROWS[1:]) + ",,,\n\n",
+    "trailing delimiters": CLEAN.replace("\n", ",\n"),
+    "trailing delimiters in rows only": HEADER + BODY.replace("\n", ",\n"),
+    "an empty first column": "".join(f",{line}" for line in [HEADER, *ROWS]),
+    "a footnote": CLEAN + "\nSource: our own survey\n",
+    "padding with NUL": CLEAN.replace("Bern", "Bern\0"),
+}
+
+
+@pytest.mark.parametrize("content", FORMS.values(), ids=FORMS)
+def test_every_form_gives_the_clean_table(read, content):
+    table = read(content)
+    assert list(table.numbers.columns) == ["Größe", "change", "count"]
+    assert_array_equal(table.numbers, VALUES)
+    assert table.row_numbers.tolist() == [1, 2, 3, 4, 5]
+    assert table.ignored == {"site": "text"}
+    assert table.labels["site"].str.strip().tolist() == [row.split(",")[0] for row in ROWS]
+
+
+def test_whatever_is_skipped_is_reported(read):
+    assert read(CLEAN).notes == []
+    assert read("Survey\n" + HEADER + ROWS[0] + ",,,\n" + BODY + "Source: us\n").notes == [
+        'Skipped above the rows: "Survey".',
+        'Skipped below the rows: "Source: us".',
+        "Skipped 1 row of empty cells.",
+    ]
+
+
+def test_an_accent_late_in_the_file_is_read(read):
+    content = "site,a,b\n" + "Bern,1.5,2.5\n" * 20_000 + "Zürich,1,2\n"
+    for encoding in ("utf-8", "cp1252"):
+        assert read(content.encode(encoding)).labels["site"].iloc[-1] == "Zürich"
+
+
+def test_other_code_pages_are_read_when_named(read):
+    table = read("рост,вес\n1.5,2\n2.5,7\n".encode("cp1251"), encoding="cp1251")
+    assert list(table.numbers.columns) == ["рост", "вес"]
+
+
+def test_a_table_without_a_header_keeps_its_first_row(read):
+    table = read(BODY)
+    assert_array_equal(table.numbers, VALUES)
+    assert list(table.numbers.columns) == ["column 2", "column 3", "column 4"]
+
+
+@pytest.mark.parametrize("header", ["site,2019,2020,2021", ",0,1,2", "site,850,852,854"])
+def test_a_header_of_numbers_is_a_header(read, header):
+    table = read(f"Readings\n{header}\n{BODY}")
+    assert list(table.numbers.columns) == header.split(",")[1:]
+    assert_array_equal(table.numbers, VALUES)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"a" "b"\n"x" 1.5 2\n"y" 3.5 7\n',  # R's write.table
+        "# a b\n1.5e+00 2.0e+00\n3.5e+00 7.0e+00\n",  # numpy.savetxt
+        ",a,b\n4,1.5,2\n9,3.5,7\n",  # pandas' to_csv
+        'name,a,b\n"two\nlines",1.5,2\n"and, ""more""\nhere",3.5,7\n',
+    ],
+)
+def test_what_other_programs_write(read, content):
+    assert read(content).numbers.to_dict("list") == {"a": [1.5, 3.5], "b": [2, 7]}
+
+
+def test_a_single_column(read):
+    assert read("body mass\n1.5\n2.5\n7\n").numbers.to_dict("list") == {"body mass": [1.5, 2.5, 7]}
+
+
+def test_a_shared_unit_is_removed_and_reported(read):
+    table = read("price,mass\n$1.50,12 kg\n-$2.25,7 kg\n")
+    assert table.numbers.to_dict("list") == {"price": [1.5, -2.25], "mass": [12, 7]}
+    assert table.notes[1] == 'Column "mass" is read without its unit, "kg".'
+
+
+def test_spellings_that_first_appear_far_down(read):
+    table = read("a;b\n" + "1;2\n3;5\n" * 4_000 + "1,5;1.234,5\n")
+    assert table.numbers.iloc[-2:].to_numpy().tolist() == [[3, 5], [1.5, 1234.5]]
+
+
+@settings(
+    derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
+@given(
+    seed=st.integers(0, 1_000),
+    shape=st.tuples(st.integers(6, 40), st.integers(2, 6)),
+    marks=st.sampled_from([",.", ";.", ";,", "\t.", "\t,", ",,"]),
+    label=st.sampled_from([None, "north", "south bank", "Smith, J.", "O'Neil"]),
+    title=st.sampled_from(["", "Results\n", "Results of the trial, May 2024\n\n"]),
+    has_header=st.booleans(),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_forms_combine(read, seed, shape, marks, label, title, has_header, encoding):
+    delimiter, decimal = marks
+    X = np.random.default_rng(seed).normal(scale=30, size=shape).round(2)
+    labels = [label] if label else []
+    stream = io.StringIO()
+    writer = csv.writer(stream, delimiter=delimiter)
+    if has_header:
+        writer.writerow(["name"] * len(labels) + [f"höhe {j}, mm" for j in range(shape[1])])
+    writer.writerows(labels + [str(x).replace(".", decimal) for x in row] for row in X)
+    assert_allclose(read((title + stream.getvalue()).encode(encoding)).numbers, X, rtol=1e-15)

@@ -1,0 +1,38 @@
+"""Output files are whole, safe to open, and never the input."""
+
+import pandas as pd
+import pytest
+
+from steadypca.io import check_targets, write_csv_files
+
+
+def test_text_stays_text_and_numbers_stay_numbers(tmp_path):
+    frame = pd.DataFrame({"=name": ["=1+1", " @sum", "007", "-5", "-x"], "score": -0.1})
+    write_csv_files({tmp_path / "out.csv": frame})
+    assert (tmp_path / "out.csv").read_text().splitlines() == [
+        "'=name,score",
+        "'=1+1,-0.1",
+        "'@sum,-0.1",
+        "007,-0.1",
+        "-5,-0.1",
+        "'-x,-0.1",
+    ]
+
+
+def test_a_failed_write_changes_nothing(tmp_path):
+    first, blocker = tmp_path / "first.csv", tmp_path / "blocker"
+    first.write_text("old")
+    blocker.touch()
+    frame = pd.DataFrame({"a": [1]})
+    with pytest.raises(FileExistsError):
+        write_csv_files({first: frame, blocker / "second.csv": frame})
+    assert first.read_text() == "old"
+    assert sorted(tmp_path.iterdir()) == [blocker, first]
+
+
+def test_the_input_is_recognised_under_another_name(tmp_path):
+    source, alias = tmp_path / "table.csv", tmp_path / "scores.csv"
+    source.touch()
+    alias.hardlink_to(source)
+    with pytest.raises(ValueError, match="is the input file"):
+        check_targets([alias], source)
