@@ -93,7 +93,9 @@ def test_a_table_without_a_header_keeps_its_first_row(read):
     assert list(table.numbers.columns) == ["column 2", "column 3", "column 4"]
 
 
-@pytest.mark.parametrize("header", ["site,2019,2020,2021", ",0,1,2", "site,850,852,854"])
+@pytest.mark.parametrize(
+    "header", ["site,2019,2020,2021", ",0,1,2", "site,850,852,854", "site,6M,1Y,10Y"]
+)
 def test_a_header_of_numbers_is_a_header(read, header):
     table = read(f"Readings\n{header}\n{BODY}")
     assert list(table.numbers.columns) == header.split(",")[1:]
@@ -113,6 +115,12 @@ def test_what_other_programs_write(read, content):
     assert read(content).numbers.to_dict("list") == {"a": [1.5, 3.5], "b": [2, 7]}
 
 
+@pytest.mark.parametrize("above", ["Results\n", "Instrument,X200\nRuns,12\n\nx,y\n"])
+def test_lines_above_two_columns_are_neither_names_nor_rows(read, above):
+    table = read(above + "1.5,2\n3.5,7\n0.5,4\n")
+    assert table.numbers.to_numpy().tolist() == [[1.5, 2], [3.5, 7], [0.5, 4]]
+
+
 def test_a_single_column(read):
     assert read("body mass\n1.5\n2.5\n7\n").numbers.to_dict("list") == {"body mass": [1.5, 2.5, 7]}
 
@@ -124,8 +132,8 @@ def test_a_shared_unit_is_removed_and_reported(read):
 
 
 def test_spellings_that_first_appear_far_down(read):
-    table = read("a;b\n" + "1;2\n3;5\n" * 4_000 + "1,5;1.234,5\n")
-    assert table.numbers.iloc[-2:].to_numpy().tolist() == [[3, 5], [1.5, 1234.5]]
+    table = read("a;b\n" + "1;2\n3;5\n" * 4_000 + "1,5;1.234\n")
+    assert table.numbers.iloc[-2:].to_numpy().tolist() == [[3, 5], [1.5, 1234]]
 
 
 @settings(

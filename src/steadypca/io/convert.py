@@ -1,4 +1,4 @@
-"""Turn a column of text into numbers, or name the cell that stands in the way."""
+"""Turn columns of text into numbers, or name the cell that stands in the way."""
 
 from collections import Counter
 
@@ -6,19 +6,30 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from steadypca.io.spelling import Numeral, is_missing, split_numeral
+from steadypca.io.spelling import Numeral, customary_decimal, is_missing, split_numeral
 from steadypca.io.table import cell_error, quote
 
 _WAY_OUT = "Correct the cell, or leave the column out with --ignore."
 
 
 def to_numbers(
-    cells: "pd.Series[str]", decimal: str | None, delimiter: str
-) -> tuple[NDArray[np.float64], str]:
-    """Return a column's values, with NaN where one is missing, and the unit written beside them.
+    texts: pd.DataFrame, decimal: str | None, delimiter: str, notes: list[str]
+) -> pd.DataFrame:
+    """Return the values of some columns, with NaN where one is missing.
 
     ``decimal`` is None if no cell in the file shows which mark it is.
     """
+    columns = {}
+    for name, cells in texts.items():
+        columns[name], unit = _read_column(cells, decimal, delimiter)
+        if unit:
+            notes.append(f"Column {quote(str(name))} is read without its unit, {quote(unit)}.")
+    return pd.DataFrame(columns, index=texts.index)
+
+
+def _read_column(
+    cells: "pd.Series[str]", decimal: str | None, delimiter: str
+) -> tuple[NDArray[np.float64], str]:
     # Each spelling is read once, in order of first appearance, so errors name the first bad cell.
     codes, spellings = pd.factorize(cells.fillna(""))
     numerals = [split_numeral(spelling) for spelling in spellings]
@@ -39,8 +50,7 @@ def to_numbers(
 
 def _value(numeral: Numeral | None, unit: str, decimal: str | None, delimiter: str) -> float:
     if numeral is None:
-        hint = "" if delimiter == ";" else " If cells were split wrongly, use --delimiter."
-        raise ValueError(f"is not a number. {_WAY_OUT}{hint}")
+        raise ValueError(f"is not a number. {_WAY_OUT} If it is several cells, use --delimiter.")
     if numeral.unit.strip() != unit:
         others = f"in {quote(unit)}" if unit else "plain numbers"
         raise ValueError(f"is unlike the other cells, which are {others}. {_WAY_OUT}")
@@ -50,8 +60,7 @@ def _value(numeral: Numeral | None, unit: str, decimal: str | None, delimiter: s
             f"is not a number if the decimal mark is {quote(decimal or '.')}. "
             "Correct the cell, or name the mark with --decimal."
         )
-    # 1.234 is in doubt only between semicolons, the delimiter of decimal-comma countries.
-    if decimal is None and ("," in numeral.digits or delimiter == ";"):
+    if decimal is None and ("," in numeral.digits or not customary_decimal(delimiter)):
         other = numeral.value(",")
         if other is not None and other != value:
             raise ValueError(

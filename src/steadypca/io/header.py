@@ -25,6 +25,12 @@ def names_columns(line: int, cells: list[str], below: list[list[str]]) -> bool:
     """
     if not below:
         return False
+    # Names such as 450nm or 10Y read as numbers, but with a unit that their columns lack.
+    unlike = [
+        _unit(name) not in ("", _unit(cell)) for name, cell in zip(cells, below[0], strict=True)
+    ]
+    if 2 * sum(unlike) > len(cells):
+        return True
     decimal = likely_decimal(cell for row in (cells, *below) for cell in row) or "."
     first = _values(cells, decimal)
     is_number = np.isfinite(first)
@@ -41,6 +47,11 @@ def names_columns(line: int, cells: list[str], below: list[list[str]]) -> bool:
             f"Say which with --header {line} or --no-header."
         )
     return False
+
+
+def _unit(cell: str) -> str:
+    numeral = split_numeral(cell)
+    return numeral.unit if numeral else ""
 
 
 def _values(cells: list[str], decimal: str) -> NDArray[np.float64]:

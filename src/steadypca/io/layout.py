@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
@@ -12,10 +12,10 @@ from steadypca.io.spelling import is_missing, split_numeral
 from steadypca.io.table import TableError, distinct_names, quote
 from steadypca.io.text import Text
 
-# The layout is judged on the top of the file. A row costs about 3 microseconds a cell here, so
-# wide tables show fewer rows, but still enough to outvote a title and a header.
-_TOP_CELLS = 10_000
-_TOP_ROWS = 12
+# The layout is judged on the top of the file, cell by cell in Python. Wide tables therefore show
+# fewer rows, but still enough to outvote a title and a header.
+_TOP_CELLS = 4_000
+_TOP_ROWS = 10
 # More lines of prose than this at the end of a file are rows with missing numbers, not notes.
 _MOST_FOOTNOTES = 10
 _MOST_QUOTED_LINES = 3
@@ -38,20 +38,24 @@ class Layout:
 
     Attributes
     ----------
-    body : bytes
-        The rows, and nothing else.
+    start, stop : int
+        The offsets of the rows in the text.
+    first_line : int
+        The line on which they start, from 1.
     names : list of str
         A distinct name for each column.
     unnamed : set of str
         The names that were made up because the header gave none.
     has_header : bool
     top : list of list of str
-        The first cells of each column.
+        The first cells of each column that are not blank.
     notes : list of str
         What was skipped.
     """
 
-    body: bytes
+    start: int
+    stop: int
+    first_line: int
     names: list[str]
     unnamed: set[str]
     has_header: bool
@@ -72,16 +76,18 @@ def find_layout(text: Text, header_line: int | None) -> Layout:
             f"{quote(' | '.join(records[-1].cells))}; if that is wrong, use --delimiter."
         )
 
+    table = _past_details(records)
     if header_line is None:
-        header = _find_header(records, numeric)
+        header = _find_header(table, numeric)
     else:
         header = _record_at(records, header_line) if header_line else None
-    rows = _data_rows(records, header, numeric)
+    rows = _data_rows(records if header else table, header, numeric)
     given = _header_cells(header, rows, text.delimiter) if header else []
     width = len(given) or max(row.extent for row in rows)
     given += [""] * (width - len(given))
     names = distinct_names(name or f"column {j}" for j, name in enumerate(given, 1))
 
+    picked = [_pick(row, range(width)) for row in rows]
     above = [r for r in records if r.line < rows[0].line and r is not header]
     notes = [
         *_skipped("above the rows", [text.delimiter.join(filter(None, r.cells)) for r in above]),
@@ -90,11 +96,13 @@ def find_layout(text: Text, header_line: int | None) -> Layout:
     if header is None:
         notes.append(f"There is no header: the columns are named {quote(names[0])} and so on.")
     return Layout(
-        body=text.content[rows[0].offset : stop],
+        start=rows[0].offset,
+        stop=stop,
+        first_line=rows[0].line,
         names=names,
         unnamed={name for name, cell in zip(names, given, strict=True) if not cell},
         has_header=header is not None,
-        top=[[row.cells[j] for row in rows if j < len(row.cells)] for j in range(width)],
+        top=[list(filter(None, column)) for column in zip(*picked, strict=True)],
         notes=notes,
     )
 
@@ -169,32 +177,45 @@ def _record_at(records: list[_Record], line: int) -> _Record:
     raise TableError(f"--header {line}: that line is empty or beyond the table.")
 
 
+def _past_details(records: list[_Record]) -> list[_Record]:
+    """Pass over lines such as ``Runs,12`` that a blank line sets off from the table."""
+    start = 0
+    for position, (record, following) in enumerate(pairwise(records), 1):
+        if record.extent > 2 or split_numeral(record.cells[0]):
+            break
+        # In a table of two columns such lines could be rows, unless a header comes next.
+        opens_table = following.extent > 2 or not any(map(split_numeral, following.cells))
+        if opens_table and following.line > record.line + 1:
+            start = position
+    return records[start:]
+
+
 def _find_header(records: list[_Record], numeric: list[int]) -> _Record | None:
-    width = len(records[-1].cells)
+    width = min(len(record.cells) for record in records[len(records) // 2 :])
     worded = []
     for position, record in enumerate(records):
         numbers, words = _count(record, numeric)
+        if record.extent == 1 < records[-1].extent and numbers == 0:
+            continue  # a title
         if words > numbers and 2 * (words + numbers) >= len(numeric):
             worded.append(record)
-        elif 2 * numbers >= len(numeric) and len(record.cells) > numeric[-1]:
+        elif 2 * numbers >= len(numeric) and len(record.cells) >= width:
             # Words that do not span the table may be a title over a header of years.
-            if any(r.extent > numeric[-1] - 1 for r in worded):
+            if any(r.extent >= numeric[-1] for r in worded):
                 break
             below = [_pick(r, numeric) for r in records[position + 1 :]]
             if names_columns(record.line, _pick(record, numeric), below):
                 return record
             break
-    # Rows of group names or of units repeat themselves, so the header has the most distinct
-    # cells. Of equals, one that follows a blank line beats the export details before it.
-    gaps = [after.line for before, after in pairwise(records) if after.line > before.line + 1]
+    # Rows of group names or of units repeat themselves, so the header has the most distinct cells.
+    # A title split at its spaces or commas gives itself away by overrunning the table.
+    widest = max(len(record.cells) for record in records[len(records) // 2 :])
     return max(
-        worded,
-        key=lambda r: (r.extent <= width + 1, len(set(r.cells[:width]) - {""}), r.line in gaps),
-        default=None,
+        worded, key=lambda r: (r.extent <= widest + 1, len(set(r.cells) - {""})), default=None
     )
 
 
-def _pick(record: _Record, positions: list[int]) -> list[str]:
+def _pick(record: _Record, positions: Iterable[int]) -> list[str]:
     return [record.cells[j] if j < len(record.cells) else "" for j in positions]
 
 
@@ -204,9 +225,8 @@ def _data_rows(records: list[_Record], header: _Record | None, numeric: list[int
     for position, record in enumerate(below):
         numbers, words = _count(record, numeric)
         if header is None:
-            is_row = len(record.cells) > numeric[-1] and not _is_prose(
-                record.cells[: record.extent]
-            )
+            is_title = _is_prose(record.cells[: record.extent])
+            is_row = len(record.cells) > numeric[-1] and not is_title
         else:
             is_row = numbers > 0 or words == 0
         if is_row:

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from steadypca.io.spelling import is_missing, split_numeral
 from steadypca.io.table import ReadOptions, TableError, quote
@@ -24,6 +23,8 @@ _ID_NAME = re.compile(
     r"|#|no|nr|index|idx|key|row|rownames|subject|unnamed \d+"
 )
 _LABEL_NAME = re.compile(r"label|class|target|group|cluster|category")
+_WHOLE_NUMBER = re.compile(r"-?\d+(\.0)?")
+_FRACTION = re.compile(r"\d[.,]\d*[1-9]")
 # Cells that are meant as numbers although they cannot be read as one: a detection limit such as
 # "<0.5", or two numbers that the wrong delimiter has left together.
 _NEARLY_A_NUMBER = re.compile(r"[<>≤≥~]=? ?[-\d.,]+|[-\d.,]+( ?[;\t] ?[-\d.,]+)+")
@@ -40,24 +41,24 @@ def chosen_roles(names: list[str], options: ReadOptions) -> dict[str, str | None
     return roles
 
 
-def reason_to_ignore(name: str, cells: "pd.Series[str]", *, is_index: bool) -> str | None:
+def reason_to_ignore(name: str, cells: list[str], *, is_index: bool) -> str | None:
     """Say why a column of text is not a measurement, or return None if it is one.
 
-    ``is_index`` marks an unnamed first column under a header, where pandas and R put row names.
+    ``cells`` are those that are not blank. ``is_index`` marks an unnamed first column under a
+    header, where pandas and R put row names.
     """
-    present = cells.dropna()
-    judged = present.iloc[:: max(1, len(present) // _JUDGED_CELLS)].tolist()
+    judged = cells[:: max(1, len(cells) // _JUDGED_CELLS)]
     filled = [cell.strip() for cell in judged if not is_missing(cell)]
     if not filled:
-        return "empty" if all(map(is_missing, present.unique())) else "mostly empty"
+        return "empty" if all(map(is_missing, set(cells))) else "mostly empty"
     words = _words(name)
     if _DATE_NAME.fullmatch(words):
         return "a date, by its name"
     if not _mostly_numbers(filled):
         return "text"
 
-    whole = [cell.removesuffix(".0") for cell in filled if re.fullmatch(r"-?\d+(\.0)?", cell)]
-    if 2 * len(whole) <= len(filled) or any(re.search(r"\d[.,]\d*[1-9]", c) for c in filled):
+    whole = list(filter(_WHOLE_NUMBER.fullmatch, filled))
+    if 2 * len(whole) <= len(filled) or any(map(_FRACTION.search, filled)):
         return None
     if _ID_NAME.fullmatch(words):
         return "an id, by its name"
@@ -81,17 +82,16 @@ def _mostly_numbers(filled: list[str]) -> bool:
     # Whole numbers with assorted letters attached (1st, 2nd; 12A, 12B) are codes.
     lettered = [n.unit for n in numerals if n.unit.isalpha() and n.digits.isdigit()]
     n_codes = len(lettered) if len(set(lettered)) > 1 else 0
-    n_nearly = sum(_NEARLY_A_NUMBER.fullmatch(cell) is not None for cell in filled)
+    n_nearly = len(list(filter(_NEARLY_A_NUMBER.fullmatch, filled)))
     return 2 * (len(numerals) - n_codes + n_nearly) >= len(filled)
 
 
-def _counts_up(cells: "pd.Series[str]") -> bool:
-    def counts_up(part: "pd.Series[str]") -> bool:
-        values = pd.to_numeric(part.dropna(), errors="coerce").to_numpy(dtype=float)
-        return len(values) >= _SHORTEST_COUNT and bool(np.all(np.diff(values) == 1))
-
-    # The top alone clears most columns, at a small part of the cost.
-    return counts_up(cells.iloc[:_JUDGED_CELLS]) and counts_up(cells)
+def _counts_up(cells: list[str]) -> bool:
+    try:
+        values = np.fromiter(map(float, cells), dtype=float)
+    except ValueError:
+        return False
+    return len(values) >= _SHORTEST_COUNT and bool(np.all(np.diff(values) == 1))
 
 
 def _resolve(requests: Sequence[str], names: list[str], option: str) -> list[str]:

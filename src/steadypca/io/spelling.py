@@ -3,9 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 _MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "?", "."})
+# The cells at the top of a file are examined three times: for layout, role and decimal mark.
+_REMEMBERED_CELLS = 2**16
 _CURRENCY = "[$€£¥₹₩₽]"
 _NUMERAL = re.compile(
     rf"""
@@ -30,6 +33,7 @@ def _grammar(decimal: str) -> re.Pattern[str]:
 
 
 _GRAMMARS = {decimal: _grammar(decimal) for decimal in _GROUP_MARKS}
+_PLAIN = {m: re.compile(rf"[-+]?(\d+[{m}]?\d*|[{m}]\d+)([eE][-+]?\d+)?") for m in _GROUP_MARKS}
 _TO_PYTHON = {mark: str.maketrans(mark, ".", groups) for mark, groups in _GROUP_MARKS.items()}
 
 
@@ -53,6 +57,7 @@ def is_missing(cell: str) -> bool:
     return cell.strip().lower() in _MISSING
 
 
+@lru_cache(maxsize=_REMEMBERED_CELLS)
 def split_numeral(cell: str) -> Numeral | None:
     """Take a cell apart, or return None if it is a number under neither decimal mark."""
     if not cell.isascii():
@@ -71,7 +76,12 @@ def split_numeral(cell: str) -> Numeral | None:
 
 def is_plain(cell: str, decimal: str) -> bool:
     """Say whether a cell is a number that a CSV parser reads unaided."""
-    return bool(re.fullmatch(rf"[-+]?(\d+[{decimal}]?\d*|[{decimal}]\d+)([eE][-+]?\d+)?", cell))
+    return _PLAIN[decimal].fullmatch(cell) is not None
+
+
+def customary_decimal(delimiter: str) -> str | None:
+    """Return the mark to assume in ``1.234``: a point, unless semicolons hint at another custom."""
+    return None if delimiter == ";" else "."
 
 
 def likely_decimal(cells: Iterable[str]) -> str | None:
@@ -81,7 +91,7 @@ def likely_decimal(cells: Iterable[str]) -> str | None:
     """
     votes = dict.fromkeys(_GRAMMARS, 0)
     for numeral in filter(None, map(split_numeral, cells)):
-        readable = [mark for mark in votes if numeral.value(mark) is not None]
+        readable = [mark for mark in votes if _GRAMMARS[mark].fullmatch(numeral.digits)]
         if len(readable) == 1:
             votes[readable[0]] += 1
     return max(votes, key=votes.__getitem__) if any(votes.values()) else None

@@ -8,7 +8,11 @@ import pandas as pd
 from steadypca.io.table import ReadOptions, TableError, quote
 
 _TOTAL_WORDS = ("total", "totals", "subtotal", "grand total", "sum", "summe", "gesamt")
-_ANY_CASE = [form(word) for word in _TOTAL_WORDS for form in (str.title, str.upper, str.capitalize)]
+_TOTAL_LABELS = [
+    case(word)
+    for word in _TOTAL_WORDS
+    for case in (str.lower, str.upper, str.title, str.capitalize)
+]
 # These also occur as ordinary labels, so they count only at the end of the table, and only once.
 _SUMMARY = re.compile(
     rf"({'|'.join(_TOTAL_WORDS)}|mean|average|avg|median|min|max|std|stdev|sd)([ :].*)?",
@@ -25,7 +29,7 @@ def labelled_totals(texts: pd.DataFrame) -> dict[int, str]:
     """Return the rows that call themselves totals, each with the evidence."""
     found = {}
     for name, cells in texts.items():
-        marked = cells[cells.isin([*_TOTAL_WORDS, *_ANY_CASE])].to_dict()
+        marked = cells[cells.isin(_TOTAL_LABELS)].to_dict()
         for row, cell in cells.iloc[-_LAST_ROWS:][::-1].dropna().items():
             if not _SUMMARY.fullmatch(cell.strip()) or (cells == cell).sum() > 1:
                 break
