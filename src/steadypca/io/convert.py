@@ -43,7 +43,7 @@ def _read_column(
         try:
             values[code] = _value(numeral, unit, decimal, delimiter)
         except ValueError as problem:
-            row = cells.index[np.argmax(codes == code)]
+            row = cells.index[codes == code][0]
             raise cell_error(row, cells.name, f"{quote(spelling.strip())} {problem}") from None
     return values[codes], unit
 

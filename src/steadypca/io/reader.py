@@ -51,7 +51,7 @@ def read_table(path: Path, options: ReadOptions | None = None) -> Table:
         numbers, texts = numbers.drop(index=dropped), texts.drop(index=dropped)
     reasons = {name: role(name, texts[name].dropna().tolist()) for name in texts.columns}
     if spelled := [name for name, reason in reasons.items() if reason is None]:
-        decimal = decimal or likely_decimal(texts[spelled].stack().dropna().unique())
+        decimal = decimal or likely_decimal(set(texts[spelled].fillna("").to_numpy().flat))
         converted = to_numbers(texts[spelled], decimal, text.delimiter, notes)
         numbers = pd.concat([numbers, converted], axis="columns")
         numbers = numbers[[name for name in layout.names if name in numbers]]

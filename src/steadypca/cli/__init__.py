@@ -1,0 +1,43 @@
+"""The ``steadypca`` command.
+
+Nothing here imports numpy, pandas or scikit-learn until there is work to do, so that help and
+usage errors appear at once.
+"""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from steadypca.cli.arguments import build_parser
+from steadypca.cli.terminal import complain
+
+__all__ = ["main"]
+
+# The shell's conventions: 128 plus the number of the signal.
+_INTERRUPTED = 130
+_BROKEN_PIPE = 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line and return its exit status."""
+    arguments = build_parser().parse_args(argv)
+    try:
+        from steadypca.cli.fit import run_fit
+
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: complain("warning", str(message))
+            run_fit(arguments)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Keep Python's last flush from failing too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except OSError as error:
+        complain("error", f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return 1
+    except (ValueError, MemoryError) as error:
+        complain("error", str(error) or "out of memory")
+        return 1
+    return 0
