@@ -1,0 +1,30 @@
+# Needs only Python 3.11+ and make: each target sets up .venv for itself.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint clean
+
+demo: .venv/runtime.stamp
+	$(BIN)/python examples/breast_cancer.py build/demo/breast_cancer.csv
+	$(BIN)/steadypca fit build/demo/breast_cancer.csv --scale --out build/demo
+
+test: .venv/dev.stamp
+	$(BIN)/pytest
+
+lint: .venv/dev.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+clean:
+	rm -rf .venv build dist
+
+.venv/runtime.stamp: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/dev.stamp: .venv/runtime.stamp
+	$(BIN)/python -m pip install --quiet --editable ".[all,dev]"
+	touch $@
