@@ -1,0 +1,1 @@
+"""Functions of matrices and spectra. Nothing here sees a row of data."""
