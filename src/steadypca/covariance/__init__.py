@@ -1,0 +1,18 @@
+"""Estimators of the covariance or Gram operator. Each is one function of a sample."""
+
+from steadypca.covariance.adaptive import adaptive
+from steadypca.covariance.catoni import catoni
+from steadypca.covariance.empirical import empirical
+from steadypca.covariance.estimate import Estimate, Estimator, Request
+from steadypca.covariance.median_of_means import median_of_means
+from steadypca.covariance.truncated import truncated
+
+ESTIMATORS: dict[str, Estimator] = {
+    "adaptive": adaptive,
+    "catoni": catoni,
+    "median_of_means": median_of_means,
+    "truncated": truncated,
+    "empirical": empirical,
+}
+
+__all__ = ["ESTIMATORS", "Estimate", "Estimator", "Request"]

@@ -1,0 +1,92 @@
+"""Do far rows say something that near rows do not?
+
+Let S be the covariance under the pilot's weights w, and D the one under -w log w: the rate at
+which S changes when the weights are tempered to w^t. If far rows are louder copies of near ones,
+or add noise in all directions alike, D = a S + b I, and tempering cannot improve the axes. The
+evidence is the squared size of the rest of D, as a multiple of its own sampling noise.
+"""
+
+import numpy as np
+
+from steadypca.arrays import Array
+from steadypca.covariance.adaptive.metric import HEAD
+from steadypca.covariance.adaptive.pilot import Pilot
+from steadypca.samples import Block
+
+GROUPS = 31
+"""Independent groups of rows, whose disagreement measures the noise."""
+
+BALANCE = 0.125
+"""Scores are divided by their variance to this power, or the first axis alone would decide."""
+
+DOUBT = 0.0
+ONSET, RATE = 0.25, 0.6
+"""The exponent is exp(-RATE (evidence - ONSET)), at most 1. Set on the accuracy benchmark."""
+
+NEGLIGIBLE = 0.01
+"""A smaller exponent is taken as 0."""
+
+
+def group_moments(block: Block, scores: Array, log_weights: Array, seed: int) -> Array:
+    """Sums of z z' for z = (scores, 1), under both weightings and by group: (2, GROUPS, k, k)."""
+    roots = np.sqrt(block.weights * np.exp(log_weights))
+    records = np.empty((len(scores) + 2, len(roots)))
+    np.multiply(scores, roots, out=records[:-2])
+    records[-2], records[-1] = roots, -log_weights
+    dealt = block.grouped(records.T, GROUPS, seed)
+    z = dealt[..., :-1]
+    return np.array([z.mT @ z, z.mT @ (z * dealt[..., -1:])])
+
+
+def evidence(moments: Array, pilot: Pilot, centred: bool) -> float:
+    """About 0 if the pilot's model holds; otherwise it grows in proportion to the rows."""
+    size = len(pilot.sketch)
+    balance = np.ones(size)
+    balance[:HEAD] = pilot.metric.kept[:HEAD] ** BALANCE
+    totals = moments[:, :, -1].sum(axis=1)
+    if size == 1 or totals[1, -1] == 0:
+        return 0.0
+    # The map from (scores, 1) to balanced scores about each weighting's own mean.
+    standardise = np.zeros((2, 1, size, size + 1))
+    standardise[..., :-1] = np.diag(balance)
+    standardise[:, 0, :, -1] = -(centred * balance) * totals[:, :-1] / totals[:, -1:]
+    pilots, changes = (standardise @ moments @ standardise.mT).reshape(2, GROUPS, -1)
+
+    identity = np.diag(balance**2).ravel() / np.linalg.norm(balance**2)
+    shape = _apart(pilots.sum(axis=0), identity)
+    length = np.linalg.norm(shape)
+    gain = changes.sum(axis=0) @ shape / length**2 if length > 0 else 0.0
+    # A negative gain would reverse the order of the axes, which is evidence too.
+    surplus = changes - max(gain, 0) * pilots
+    residuals = _apart(surplus, identity)
+    if gain > 0:
+        residuals = _apart(residuals, shape / length)
+
+    total = residuals.sum(axis=0)
+    noise = GROUPS / (GROUPS - 1) * ((residuals - total / GROUPS) ** 2).sum(axis=0)
+    signal = (total**2 - noise).reshape(size, size)
+
+    # Even under the model, the weights bend the variances by about 2 / (dimension + 2), though
+    # they turn no axis. That shows on the diagonal, and among the probes, which are not axes.
+    bendable = np.eye(size, dtype=bool)
+    bendable[HEAD:, HEAD:] = True
+    rest = pilots.sum(axis=0).reshape(size, size)[HEAD:, HEAD:]
+    bend = (2 / (pilot.dimension + 2)) ** 2 * (
+        (surplus.sum(axis=0) @ identity) ** 2 + np.vdot(rest, rest)
+    )
+    excused = min(max(signal[bendable].sum(), 0), bend)
+    products = residuals @ residuals.T
+    np.fill_diagonal(products, 0)
+    doubt = DOUBT * np.sqrt(2 * np.vdot(products, products))
+    return float((signal.sum() - excused - doubt) / noise.sum()) if noise.any() else 0.0
+
+
+def tempering(strength: float) -> float:
+    """The exponent on the pilot's weights: 1 trusts the pilot, 0 is the plain covariance."""
+    exponent = float(np.exp(-RATE * max(strength - ONSET, 0)))
+    return exponent if exponent >= NEGLIGIBLE else 0.0
+
+
+def _apart(vectors: Array, unit: Array) -> Array:
+    """What is orthogonal to the vector `unit`."""
+    return vectors - (vectors @ unit)[..., None] * unit

@@ -1,0 +1,116 @@
+"""How far a row is: a Mahalanobis distance that needs only a few leading axes."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from steadypca.arrays import Array
+from steadypca.maths.spectrum import orthonormal_rows
+from steadypca.samples import Block, Sample
+
+HEAD = 8
+"""Axes that are flattened. With 5 or 12 the accuracy benchmark hardly moves."""
+
+BLOCK = 2 * HEAD
+"""Axes that are iterated, so that the head converges in a few steps."""
+
+FLATTEST = 1e-3
+"""No axis is shrunk below this share of its variance. Null directions then stay null, and a
+distance, which is a difference, keeps twelve digits."""
+
+NULL = 1e-8
+"""Directions with a smaller share of the largest variance are dropped from the block."""
+
+STEPS = 4
+"""Each step both reweights the rows and improves the axes."""
+
+DEGREES = 2
+"""Of the Student-t weights under which the metric is learned."""
+
+FEWEST_ROWS = 8
+"""With fewer rows off the centre, nothing can be said about a tail."""
+
+PAIRED_ROWS = 128
+"""Rows whose 8,000 inner products give the effective dimension."""
+
+
+@dataclass(frozen=True)
+class Metric:
+    """Euclidean distance from `centre`, after shrinking the leading axes to the variance `level`.
+
+    The level is the first variance after the head, so the metric does not jump there. Nothing
+    depends on the number of columns, and a row that pulls an axis towards itself gains little.
+
+    Attributes
+    ----------
+    axes : (k, d)
+        An orthonormal block, leading axes first.
+    kept : (k,)
+        The share of its square that a score on each axis keeps.
+    """
+
+    centre: Array
+    axes: Array
+    kept: Array
+    level: float
+
+    @cached_property
+    def _removed(self) -> Array:
+        return 1 - self.kept[:HEAD]
+
+    def distances(self, squares: Array, scores: Array) -> Array:
+        """Squared distances, from squared norms and the scores on at least the head."""
+        head = scores[: len(self._removed)]
+        return np.maximum(squares - self._removed @ (head * head), FLATTEST * squares)
+
+    def student_weights(self, distances: Array) -> Array:
+        return 1 / (DEGREES + distances / self.level)
+
+    def improved(self, sample: Sample, centred: bool) -> "Metric":
+        """One pass: a step of the Student-t fit and of subspace iteration at once."""
+
+        def products(block: Block) -> tuple[float, Array]:
+            scores = block.project(self.axes)
+            distances = self.distances(block.squared_norms(), scores)
+            weights = block.weights * self.student_weights(distances)
+            return weights.sum(), block.combine(np.vstack([weights, scores * weights]))
+
+        total, sums = sample.shifted(self.centre).reduce(products)
+        move = centred * sums[0] / total
+        variances, axes = orthonormal_rows(
+            sums[1:] / total - np.outer(self.axes @ move, move), NULL
+        )
+        level = max(variances[: HEAD + 1][-1], FLATTEST * variances[0])
+        return Metric(self.centre + move, axes, level / np.maximum(variances, level), level)
+
+    def dimension(self, rows: Array) -> float:
+        """The effective dimension (trace A)^2 / trace A^2 of centred rows in this metric."""
+        rows = rows[:: math.ceil(len(rows) / PAIRED_ROWS)]
+        scores = rows @ self.axes[:HEAD].T
+        products = rows @ rows.T - (scores * self._removed) @ scores.T
+        roots = np.sqrt(self.student_weights(np.maximum(products.diagonal(), 0)))
+        products *= roots * roots[:, None]
+        own = products.diagonal().copy()
+        np.fill_diagonal(products, 0)
+        shared = np.vdot(products, products)
+        return max(float((own.sum() ** 2 - own @ own) / shared), 1.0) if shared > 0 else 1.0
+
+
+def learn_metric(subsample: Sample, centre: Array, mixing: Array, centred: bool) -> Metric | None:
+    """Start from Euclidean distance, and from axes that are random sums of the rows.
+
+    `mixing` holds the (BLOCK, m) random coefficients. Returns None if too few rows vary.
+    """
+    rows = subsample.shifted(centre).take(np.arange(subsample.count))
+    squares = np.einsum("ij,ij->i", rows, rows)
+    moving = np.sort(squares[squares > 0])
+    if len(moving) < FEWEST_ROWS:
+        return None
+    level = moving[len(moving) // 2] / HEAD
+    axes = orthonormal_rows((mixing / np.sqrt(level + squares)) @ rows, NULL**0.5)[1]
+    metric = Metric(centre, axes, np.ones(len(axes)), level)
+    for _ in range(STEPS):
+        metric = metric.improved(subsample, centred)
+    return metric

@@ -1,0 +1,136 @@
+"""Row weights for the case that far rows are only louder copies of near ones.
+
+If x = s g, with g Gaussian and a random loudness s, the best weight for a row is E[1 / s^2 | x].
+The law of s is fitted freely, so Gaussian rows keep equal weights, Student-t rows get Student's,
+and a few noisy rows are switched off at no cost to the others.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from steadypca.arrays import Array
+from steadypca.covariance.adaptive.metric import BLOCK, HEAD, NULL, Metric, learn_metric
+from steadypca.covariance.estimate import Request
+from steadypca.covariance.location import rough_centre
+from steadypca.samples import ArraySample, Block, Sample
+
+INNER_SHARE = 0.1
+"""The innermost rows share one weight, so that ties at the centre cannot take it all."""
+
+LOG_SCALES = np.arange(-12, 29) * math.log(2) / 2
+"""The values of log s^2 that the mixture may use, relative to the median distance."""
+
+LOG_DISTANCES = np.arange(-40, 81) / 8
+"""Where the weights are tabulated, on the same scale."""
+
+EM_STEPS = 30
+
+METRIC_NOISE = 0.05
+"""The share of the axes' error that may come from learning the metric on too few rows."""
+
+MOST_REFINEMENTS = 6
+
+_RATIOS = LOG_SCALES + np.exp(LOG_DISTANCES[:, None] - LOG_SCALES)
+_MISFIT = _RATIOS - _RATIOS.min(axis=1, keepdims=True)
+"""Minus the log-likelihood of each scale at each distance, per two dimensions."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pilot:
+    """A metric and a falling curve of weights over its distances.
+
+    Attributes
+    ----------
+    dimension : float
+        The effective dimension of the rows in the metric.
+    sketch : (k, d)
+        The metric's head, then random directions from the rest, all orthonormal.
+    knots, log_weights : arrays
+        The curve, over the logarithm of the squared distance.
+    """
+
+    metric: Metric
+    dimension: float
+    sketch: Array
+    knots: Array
+    log_weights: Array
+
+    def measure(self, block: Block, scores: Array | None = None) -> Array:
+        """Each row's squared norm and log weight, (2, m), for a block centred like the metric."""
+
+        def compute() -> Array:
+            squares = block.squared_norms()
+            head = block.project(self.sketch[:HEAD]) if scores is None else scores
+            logs = np.log(self.metric.distances(squares, head) + np.finfo(float).tiny)
+            return np.array([squares, np.interp(logs, self.knots, self.log_weights)])
+
+        return block.recall(self, compute)
+
+
+def fit_pilot(sample: Sample, rows: Array, request: Request) -> Pilot | None:
+    """Learn the pilot from the subsample `rows`. Returns None if too few of them vary."""
+    mixing = np.random.default_rng(request.seed).random((BLOCK, len(rows))) - 0.5
+    centre = rough_centre(rows) if request.centred else np.zeros(rows.shape[1])
+    metric = learn_metric(ArraySample(rows), centre, mixing, request.centred)
+    if metric is None:
+        return None
+    dimension = metric.dimension(rows - metric.centre)
+
+    # An error in the metric reaches the weighted covariance damped by 2 / (dimension + 2). In few
+    # dimensions and with many rows, that would outweigh the sampling error: take more rows.
+    damping = (2 / (dimension + 2)) ** 2
+    wanted = int(sample.count * damping / METRIC_NOISE)
+    if sample.count > len(rows) and wanted > 2 * len(rows):
+        larger = sample.thinned(wanted, request.seed)
+        steps = math.ceil(math.log(len(rows) / wanted) / math.log(damping))
+        for _ in range(min(steps, MOST_REFINEMENTS)):
+            metric = metric.improved(larger, request.centred)
+
+    rows = rows - metric.centre
+    head = metric.axes[:HEAD]
+    distances = metric.distances(np.einsum("ij,ij->i", rows, rows), head @ rows.T)
+    probes = (mixing[HEAD:] * np.sqrt(metric.student_weights(distances))) @ rows
+    return Pilot(metric, dimension, _extended(head, probes), *_weight_curve(distances, dimension))
+
+
+def _extended(head: Array, probes: Array) -> Array:
+    """`head`, then an orthonormal basis for what `probes` add to it."""
+    size = np.linalg.norm(probes)
+    axes, lengths, _ = np.linalg.svd((probes - probes @ head.T @ head).T, full_matrices=False)
+    return np.vstack([head, axes.T[lengths > NULL**0.5 * size]])
+
+
+def _weight_curve(distances: Array, dimension: float) -> tuple[Array, Array]:
+    """Fit the law of the loudness by EM on a histogram, and tabulate log E[1 / s^2 | distance]."""
+    ordered = np.sort(distances)
+    # When most rows tie near the centre, the scale of the others must set the grid.
+    floor = max(
+        ordered[int(INNER_SHARE * len(ordered))],
+        1e-4 * (ordered[int((1 - INNER_SHARE) * len(ordered))] or ordered[-1]),
+    )
+    unit = max(ordered[len(ordered) // 2], floor)
+    logs = np.log(np.maximum(ordered, floor) / unit)
+
+    # Sharing each row between its two knots keeps the fit continuous in the data.
+    places = np.interp(logs, LOG_DISTANCES, np.arange(len(LOG_DISTANCES)))
+    below = np.minimum(places.astype(np.intp), len(LOG_DISTANCES) - 2)
+    above = places - below
+    histogram = np.bincount(below, 1 - above, len(LOG_DISTANCES))
+    histogram += np.bincount(below + 1, above, len(LOG_DISTANCES))
+
+    likelihood = np.exp(np.maximum(-dimension / 2 * _MISFIT, -100))
+    seen = histogram > 0
+    observed, counts = likelihood[seen], histogram[seen]
+    mixture = np.ones(len(LOG_SCALES))
+    for _ in range(EM_STEPS):
+        mixture *= (counts / (observed @ mixture)) @ observed
+    # One imagined row, spread over all scales, prepares for rows beyond the subsample's range.
+    mixture += 1 / len(LOG_SCALES)
+    curve = np.log(likelihood @ (mixture * np.exp(-LOG_SCALES)) / (likelihood @ mixture))
+    curve = np.minimum(curve - np.interp(logs[0], LOG_DISTANCES, curve), 0)
+
+    # Past the table, the weight falls like 1 / distance.
+    knots = np.append(LOG_DISTANCES, LOG_DISTANCES[-1] + 300) + math.log(unit)
+    return knots, np.append(curve, curve[-1] - 300)

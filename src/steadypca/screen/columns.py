@@ -1,0 +1,140 @@
+"""Each column's middle and spread, and the cells that lie far from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from steadypca.arrays import Array, Index
+from steadypca.samples import Block, Sample
+
+SPREAD_QUANTILE = 0.8
+"""As high as leaves room for a fifth of the values to be errors."""
+
+TIED_ALLOWANCE = 10
+"""Where most values tie (claims, counts), the others are few and skewed: give them more room."""
+
+FEW_VALUES = 10
+"""With fewer untied values than this in the subsample, a spread is taken from all rows."""
+
+ColumnNames: TypeAlias = Sequence[str] | None
+
+
+class Cells(NamedTuple):
+    """Cells of a table, with their absolute deviations from their columns' medians."""
+
+    rows: Index
+    columns: Index
+    deviations: Array
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Medians and spreads of the columns, from a subsample.
+
+    A spread is a quantile of the *distinct* deviations from the median. Ties therefore cannot
+    make it zero, and a sentinel counts once, however often it occurs. It is infinite for a
+    column that the subsample says too little about.
+    """
+
+    medians: Array
+    spreads: Array
+
+    @classmethod
+    def of(cls, rows: Array) -> "Profile":
+        middle = len(rows) // 2
+        ordered = np.array(rows.T, order="C")
+        ordered.sort()
+        medians = ordered[:, middle].copy()
+        with np.errstate(over="ignore"):
+            ordered -= medians[:, None]
+        np.abs(ordered, out=ordered).sort()
+
+        spreads = ordered[:, int(SPREAD_QUANTILE * (len(rows) - 1) + 0.5)].copy()
+        # The two neighbours of a median often tie by symmetry; a few ties change nothing.
+        ties = np.count_nonzero(ordered[:, 1:] == ordered[:, :-1], axis=1)
+        repeats = np.flatnonzero((ties > len(rows) // 20) | (spreads == 0))
+        if len(repeats):
+            spreads[repeats] = _distinct_quantile(ordered[repeats])
+            tied = ordered[:, middle] == 0
+            spreads[tied] *= TIED_ALLOWANCE
+            spreads[tied & (ordered[:, max(len(rows) - FEW_VALUES, 0)] == 0)] = np.inf
+        return cls(medians, spreads)
+
+    def distances(self, rows: Array) -> Array:
+        """For each row, its largest deviation in units of the column's spread."""
+        with np.errstate(over="ignore"):
+            return np.abs((rows - self.medians).T / self.spreads[:, None], order="C").max(axis=0)
+
+    def cells_beyond(self, sample: Sample, distance: float, names: ColumnNames) -> Cells:
+        """One pass that finds far cells, and every untied cell of a column without a spread."""
+        limits = np.where(np.isfinite(self.spreads), distance * self.spreads, 0)
+
+        def find(block: Block) -> tuple[list[Cells]]:
+            deviations = np.abs(block.values, out=block.values)
+            near = deviations <= limits  # False for NaN as well.
+            if near.all():
+                return ([],)
+            rows, columns = np.divmod(np.flatnonzero(~near), len(limits))
+            return ([Cells(block.rows[rows], columns, deviations[rows, columns])],)
+
+        (found,) = sample.shifted(self.medians).reduce(find)
+        none = Cells(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))
+        cells = Cells(*map(np.concatenate, zip(none, *found, strict=True)))
+        if not np.isfinite(cells.deviations).all():
+            refuse_non_finite(sample, names)
+        return cells
+
+    def completed(self, cells: Cells) -> "Profile":
+        """Fill in the missing spreads from `cells_beyond`. A constant column gets 0."""
+        spreads = np.where(np.isfinite(self.spreads), self.spreads, 0)
+        sparse = np.isinf(self.spreads)[cells.columns]
+        if not sparse.any():
+            return Profile(self.medians, spreads)
+        order = np.lexsort((cells.deviations[sparse], cells.columns[sparse]))
+        columns, starts, counts = np.unique(
+            cells.columns[sparse][order], return_index=True, return_counts=True
+        )
+        ordered = cells.deviations[sparse][order]
+        distinct = np.ones(len(ordered), bool)
+        distinct[1:] = ordered[1:] != ordered[:-1]
+        distinct[starts] = True
+        kinds = np.add.reduceat(distinct, starts)
+        chosen = np.cumsum(kinds) - kinds + (SPREAD_QUANTILE * (kinds - 1)).astype(np.intp)
+        found = TIED_ALLOWANCE * ordered[distinct][chosen]
+        # A lone value has no company in its own column, so the other columns must judge it.
+        spreads[columns[counts > 1]] = found[counts > 1]
+        spreads[columns[counts == 1]] = np.minimum(found[counts == 1], spreads.max() or np.inf)
+        return Profile(self.medians, spreads)
+
+
+def _distinct_quantile(ordered: Array) -> Array:
+    """For each ascending row that starts at 0, a quantile of its distinct positive values."""
+    rank = np.cumsum(ordered[:, 1:] != ordered[:, :-1], axis=1)
+    chosen = (rank > SPREAD_QUANTILE * (rank[:, -1:] - 1) // 1).argmax(axis=1)
+    return ordered[np.arange(len(ordered)), chosen + 1]
+
+
+def name_cell(row: int, column: int, names: ColumnNames) -> str:
+    """Say where a cell is, counting from 0 as NumPy and `DataFrame.iloc` do."""
+    return f"row {row}, column {column if names is None else repr(str(names[column]))}"
+
+
+def refuse_non_finite(sample: Sample, names: ColumnNames) -> None:
+    """Raise an error that names the first missing or infinite cell, if there is one."""
+
+    def find(block: Block) -> tuple[list[Any], int]:
+        rows, columns = np.nonzero(~np.isfinite(block.values))
+        first = zip(block.rows[rows[:1]], columns, block.values[rows, columns], strict=False)
+        return list(first), len(rows)
+
+    cells, count = sample.reduce(find)
+    if count:
+        row, column, value = cells[0]
+        what = "a missing value (NaN)" if np.isnan(value) else "infinity"
+        others = f", the first of {count} cells that are not finite" if count > 1 else ""
+        raise ValueError(
+            f"X contains {what} at {name_cell(row, column, names)}{others}. "
+            "Replace such values or drop their rows."
+        )

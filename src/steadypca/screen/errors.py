@@ -1,0 +1,105 @@
+"""Which far rows are errors, and not the tail of the law.
+
+Both rules read one number per row: its largest deviation from a column's median, in units of
+that column's spread. They are meant to stay silent on any law with a variance.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from steadypca.arrays import Array, Index
+
+MARGIN = 6.0
+"""How far beyond the plausible an error must lie. Student's t with 3 degrees of freedom
+overshoots its expected maximum by this much in one sample of 6^3."""
+
+ANCHORS = (0.15, 0.03)
+"""Shares of rows beyond the two quantiles from which the tail is extrapolated."""
+
+TAIL_POWERS = (1 / 3, 1.0)
+"""The extrapolation grows like n^power: at least as for Student-t(3), at most as for Cauchy."""
+
+REMOTE = 50.0
+"""A detached group is remote at this multiple of the farthest other row. Half of the promised
+100, because that distance is Euclidean and this one is by column."""
+
+TAIL_SHARE, REMOTE_SHARE, SENTINEL_SHARE = 0.02, 0.15, 1 / 3
+"""The most rows that each rule may take: what is promised, and room for chance."""
+
+
+class SetAsideWarning(UserWarning):
+    """Some rows were taken for errors and left out of the fit."""
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """The rows that a fit left out as errors.
+
+    Attributes
+    ----------
+    rows : (m,) int
+        Their positions in X, from 0, ascending.
+    share : float
+        Their share of the raw variance: how much of the plain sum of squares goes with them.
+    """
+
+    rows: Index
+    share: float
+
+    def __str__(self) -> str:
+        count = len(self.rows)
+        shown = ", ".join(map(str, self.rows[:10])) + (", ..." if count > 10 else "")
+        noun = "row" if count == 1 else "rows"
+        return (
+            f"Set aside {count} {noun} that no plausible tail explains ({noun} {shown}, counting "
+            f"from 0), with {self.share:.1%} of the raw variance."
+        )
+
+
+@dataclass(frozen=True)
+class Tail:
+    """The heaviest tail that the distances in a subsample make plausible."""
+
+    anchor: float
+    power: float
+    farthest: float
+    """The largest distance in the subsample that is under no suspicion."""
+
+    @classmethod
+    def of(cls, distances: Array) -> "Tail":
+        ordered = np.maximum(np.sort(distances)[::-1], 1)
+        ordered = ordered[_detached(ordered, len(ordered)) :]
+        inner, anchor = (float(ordered[int(share * len(ordered))]) for share in ANCHORS)
+        power = np.log(anchor / inner) / np.log(ANCHORS[0] / ANCHORS[1])
+        farthest = ordered[np.argmax(ordered <= MARGIN * anchor)]
+        return cls(anchor, min(max(power, TAIL_POWERS[0]), TAIL_POWERS[1]), float(farthest))
+
+    @property
+    def suspicious(self) -> float:
+        """No row within this distance is an error."""
+        return MARGIN * self.anchor
+
+    def errors(self, suspects: Array, rows: int) -> Index:
+        """Positions of the errors among `suspects`, all the suspicious distances of `rows` rows."""
+        order = np.argsort(-suspects)
+        ordered = np.append(suspects[order], self.farthest)
+        ranks = np.arange(1, len(suspects) + 1)
+        detached = _detached(ordered, rows)
+        # The j-th farthest row of a plausible tail lies near its quantile j / rows.
+        reach = self.suspicious * np.maximum(ANCHORS[1] * rows / ranks, 1) ** self.power
+        beyond = (ordered[:-1] > reach) & (ranks <= detached + max(TAIL_SHARE * rows, 1))
+        return order[: max(detached, ranks.max(where=beyond, initial=0))]
+
+
+def _detached(ordered: Array, rows: int) -> int:
+    """The size of the largest group of errors that a gap parts from the descending distances."""
+    top = ordered[: int(SENTINEL_SHARE * rows) + 1]
+    for size in np.flatnonzero(top[:-1] / MARGIN > top[1:])[::-1] + 1:
+        group = top[:size]
+        remote = size <= max(REMOTE_SHARE * rows, 1) and group[size // 2] / REMOTE > top[size]
+        # Rows that hold the same value in the same column are at exactly the same distance.
+        sentinel = np.count_nonzero(group[1:] == group[:-1]) >= max(size / 2, 2)
+        if remote or sentinel:
+            return int(size)
+    return 0

@@ -1,0 +1,161 @@
+"""From the user's table to a sample that is safe to multiply."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from steadypca.arrays import Array, Index
+from steadypca.samples import Block, Sample
+from steadypca.screen.columns import Cells, ColumnNames, Profile, name_cell, refuse_non_finite
+from steadypca.screen.errors import SetAside, Tail
+
+PROFILE_ROWS = 1000
+"""Enough for 30 rows beyond the quantile that anchors the tail."""
+
+SAFE_UNITS = (1e-10, 1e10)
+"""Spreads outside this range are rescaled, as estimators take up to eighth powers."""
+
+SQUARABLE = (1e-150, 1e150)
+"""Spreads whose variances float64 can hold."""
+
+LARGEST_RATIO = 1e25
+"""Of a cell that is kept to the largest spread, again for the sake of eighth powers."""
+
+SCALE_CLIP = 3.0
+"""A robust column scale clips at this many spreads times n^(1/4), which is Catoni's rate."""
+
+
+@dataclass(frozen=True)
+class Screened:
+    """`sample` holds (X - origin) / (scale * unit), with the errors masked.
+
+    Attributes
+    ----------
+    origin : (d,)
+        A rough centre, so that no later product cancels. Zero for a Gram operator.
+    scale : (d,) or None
+        The columns' standard deviations, if they were asked for.
+    unit : float
+        A power of two that keeps high powers of the data within range.
+    spreads : (d,)
+        How far each column typically lies from the origin. Zero only if it never does.
+    """
+
+    sample: Sample
+    origin: Array
+    scale: Array | None
+    unit: float
+    spreads: Array
+    set_aside: SetAside
+
+    @property
+    def varying(self) -> Array:
+        return self.spreads > 0
+
+    def point(self, coordinates: Array) -> Array:
+        """Take a point back to the units of X."""
+        return self.origin + coordinates * self.unit * (1 if self.scale is None else self.scale)
+
+
+def screen(
+    raw: Sample,
+    *,
+    centred: bool,
+    scale: bool,
+    clip_scale: bool,
+    set_aside: bool,
+    seed: int,
+    names: ColumnNames = None,
+) -> Screened:
+    """Refuse bad cells, mask the errors if asked, and choose an origin and a scale.
+
+    This takes one pass, and one more each for `scale` and for any rows that are set aside.
+    """
+    subsample = raw.subsample(PROFILE_ROWS, seed)
+    if not np.isfinite(subsample).all():
+        refuse_non_finite(raw, names)
+    profile = Profile.of(subsample)
+    tail = Tail.of(profile.distances(subsample))
+    cells = profile.cells_beyond(raw, tail.suspicious, names)
+    profile = profile.completed(cells)
+    errors = _errors(cells, profile, tail, raw.count) if set_aside else np.empty(0, np.intp)
+
+    origin = profile.medians if centred else np.zeros(raw.shape[1])
+    sizes = np.maximum(profile.spreads, np.abs(profile.medians - origin))
+    _refuse_extremes(sizes, cells, errors, scale, names)
+    sample = raw.shifted(origin)
+    if len(errors):
+        sample = sample.without(errors)
+    report = SetAside(errors, _share(sample, centred, sizes.max()) if len(errors) else 0.0)
+
+    scales, unit = None, 1.0
+    if scale:
+        scales = _deviations(sample, sizes, centred, clip_scale)
+        sample = sample.scaled(scales)
+    elif not SAFE_UNITS[0] < sizes.max() < SAFE_UNITS[1]:
+        unit = 2.0 ** round(np.log2(sizes.max()))
+        sample = sample.scaled(np.full(raw.shape[1], unit))
+    return Screened(sample, origin, scales, unit, sizes, report)
+
+
+def _errors(cells: Cells, profile: Profile, tail: Tail, count: int) -> Index:
+    with np.errstate(over="ignore"):
+        distances = cells.deviations / profile.spreads[cells.columns]
+    far = distances > tail.suspicious
+    if not far.any():
+        return np.empty(0, np.intp)
+    rows, starts = np.unique(cells.rows[far], return_index=True)
+    return np.sort(rows[tail.errors(np.maximum.reduceat(distances[far], starts), count)])
+
+
+def _refuse_extremes(
+    sizes: Array, cells: Cells, errors: Index, scale: bool, names: ColumnNames
+) -> None:
+    largest = sizes.max()
+    if largest == 0:
+        raise ValueError("All rows of X are equal, so there is no variance to analyse.")
+    if not scale and not SQUARABLE[0] < largest < SQUARABLE[1]:
+        raise ValueError(
+            f"The values of X spread over about {largest:.0e}, and float64 cannot hold the "
+            "square of that. Change their units, or use scale=True."
+        )
+    huge = cells.deviations / LARGEST_RATIO > (sizes[cells.columns] if scale else largest)
+    if huge.any() and len(kept := np.flatnonzero(huge & ~np.isin(cells.rows, errors))):
+        cell = name_cell(cells.rows[kept[0]], cells.columns[kept[0]], names)
+        raise ValueError(
+            f"The value at {cell} is over {LARGEST_RATIO:.0e} times the spread of the others, too "
+            "large to compute with. Correct it, or let the default estimator set its row aside."
+        )
+
+
+def _sums(sample: Sample, limit: float = np.inf) -> tuple[Array, Array]:
+    """Each column's sum and sum of squares, with the values clipped at `limit`."""
+
+    def add(block: Block) -> tuple[Array, Array]:
+        values = block.values
+        if np.isfinite(limit):
+            np.clip(values, -limit, limit, out=values)
+        return block.combine(block.weights), np.einsum("ij,ij->j", values, values)
+
+    return sample.reduce(add)
+
+
+def _deviations(sample: Sample, sizes: Array, centred: bool, clip: bool) -> Array:
+    """Standard deviations, or root mean squares. A constant column keeps the scale 1."""
+    units, count = np.where(sizes > 0, sizes, 1), sample.count
+    sums, squares = _sums(sample.scaled(units), SCALE_CLIP * count**0.25 if clip else np.inf)
+    variances = (squares - centred * sums**2 / count) / (count - centred)
+    return np.where(variances > 0, units * np.sqrt(np.maximum(variances, 0)), 1)
+
+
+def _share(sample: Sample, centred: bool, size: float) -> float:
+    """The share of the plain sum of squares that goes away with the masked rows."""
+    errors = sample.take(sample.masked)
+    sums, squares = _sums(sample.scaled(np.full(sample.shape[1], size)))
+    largest = np.abs(errors).max()
+    errors, ratio = errors / largest, size / largest
+    sums, squares = sums * ratio, squares.sum() * ratio**2
+    kept = squares - centred * (sums @ sums) / sample.count
+    sums += errors.sum(axis=0)
+    raw = squares + np.vdot(errors, errors) - centred * (sums @ sums) / sample.shape[0]
+    return float(1 - kept / raw)

@@ -1,0 +1,35 @@
+"""What an estimator's caller needs from a space."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Protocol
+
+from steadypca.arrays import Array
+from steadypca.samples import Sample
+
+
+class Space(Protocol):
+    """Coordinates that keep the inner products between the rows of a sample.
+
+    Estimators are invariant to rotations and to added zero columns, so all spaces over the
+    same rows give the same fit.
+    """
+
+    name: ClassVar[str]
+
+    @property
+    def coordinates(self) -> Sample:
+        """The rows in this space, with their numbers and their mask."""
+
+    def lift(self, vectors: Array) -> Array:
+        """Map (k, r) vectors of coordinates back to the (k, d) columns of the data."""
+
+
+@dataclass(frozen=True)
+class IdentitySpace:
+    """The columns themselves: a fit costs n d^2."""
+
+    name: ClassVar[str] = "covariance"
+    coordinates: Sample
+
+    def lift(self, vectors: Array) -> Array:
+        return vectors
