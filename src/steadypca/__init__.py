@@ -1,0 +1,30 @@
+"""PCA that does not change when the sample does."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from steadypca.estimators.covariance import RobustCovariance
+    from steadypca.estimators.pca import RobustPCA
+    from steadypca.screen.errors import SetAsideWarning
+
+# scikit-learn takes a second to import, which `steadypca --help` should not pay.
+_HOMES = {
+    "RobustCovariance": "estimators.covariance",
+    "RobustPCA": "estimators.pca",
+    "SetAsideWarning": "screen.errors",
+}
+
+__all__ = ["RobustCovariance", "RobustPCA", "SetAsideWarning"]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,129 @@
+"""From the parameters `n_components` and `ramp` to a cut."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from steadypca.arrays import Array
+from steadypca.maths import cuts
+from steadypca.maths.automatic import automatic
+from steadypca.maths.cuts import Cut, components
+from steadypca.maths.filters import Filter, LipschitzFunction, Ramp
+
+SHAPES = ("linear", "smooth")
+
+
+@dataclass(frozen=True)
+class Cutter:
+    """A checked wish for a cut. At most one of `counts`, `share` and `filter` is set."""
+
+    most: int
+    smooth: bool = False
+    counts: tuple[int, int] | None = None
+    share: float | None = None
+    filter: Filter | None = None
+
+    @property
+    def needed(self) -> int | None:
+        """How many eigenvalues the cut reads, if that is known before the fit."""
+        if self.counts is None:
+            return None
+        full, kept = self.counts
+        return kept + (full < kept)
+
+    def __call__(self, variances: Array, trace: float, rows: float, dimension: int) -> Cut:
+        """Cut the positive `variances`; see `automatic` for the other arguments."""
+        padded = np.append(variances, np.zeros(max(self.most - len(variances), 0)))[: self.most]
+        if self.counts is not None:
+            full, kept = self.counts
+            reason = f"Kept {'all ' * (kept == self.most > 1)}{components(kept)}, as asked"
+            if full < kept:
+                reason += f": {full} at full weight and the rest on a ramp"
+            return cuts.soft(padded, full, kept, self.smooth, reason + ".")
+        if self.share is not None:
+            count = cuts.count_for_share(variances, trace, self.share)
+            share = f"{100 * self.share:g}%"
+            return cuts.hard(
+                count, f"Kept the {components(count)} that hold {share} of the variance."
+            )
+        if self.filter is not None:
+            return cuts.filtered(padded, self.filter, "Kept the components that the ramp weights.")
+        return automatic(variances, trace, rows, dimension, self.smooth)
+
+    def check(self, cut: Cut, variances: Array) -> None:
+        """Refuse a user's filter that keeps nothing, or is steeper than its constant says."""
+        if self.filter is None:
+            return
+        if not len(cut.weights):
+            raise ValueError(
+                f"ramp gives no weight to any component: the variances run from "
+                f"{variances[0]:.6g} down to {variances[-1]:.6g}."
+            )
+        weights = self.filter(variances)
+        slack = 1e-9 * np.abs(weights).max()
+        if not (
+            np.abs(np.diff(weights)) <= self.filter.lipschitz * -np.diff(variances) + slack
+        ).all():
+            raise ValueError(
+                f"ramp's function is not finite, or is steeper than its Lipschitz constant "
+                f"{self.filter.lipschitz:g}, on the fitted variances."
+            )
+
+
+def parse_cut(n_components: Any, ramp: Any, shape: tuple[int, int]) -> Cutter:
+    most = min(shape)
+    automatic = isinstance(n_components, str) and n_components == "auto"
+    if not (isinstance(ramp, str) and ramp in SHAPES):
+        function = _parse_filter(ramp)
+        if not (automatic or n_components is None):
+            raise ValueError(
+                f"n_components={n_components!r} conflicts with ramp={ramp!r}, which decides the "
+                "number of components by itself. Leave n_components at 'auto'."
+            )
+        return Cutter(most, filter=function)
+
+    smooth = ramp == "smooth"
+    if automatic:
+        return Cutter(most, smooth)
+    if _is_number(n_components) and 0 < n_components < 1:
+        return Cutter(most, share=float(n_components))
+    pair = n_components if isinstance(n_components, tuple | list) else (n_components,) * 2
+    pair = (most, most) if n_components is None else pair
+    if len(pair) != 2 or not all(_is_number(k) and isinstance(k, Integral) for k in pair):
+        raise ValueError(
+            f"n_components={n_components!r} is not a count, a share strictly between 0 and 1, "
+            "a pair of counts (r, s), 'auto' or None."
+        )
+    full, kept = map(int, pair)
+    if min(full, kept) < 1 or full > kept:
+        problem = "must be at least 1" if min(full, kept) < 1 else "must have r <= s"
+        raise ValueError(f"n_components={n_components!r} {problem}.")
+    if kept > most:
+        raise ValueError(
+            f"n_components={n_components!r} asks for {kept} components, but {shape[0]} rows and "
+            f"{shape[1]} columns give at most {most} (n_samples={shape[0]}, n_features={shape[1]})."
+        )
+    return Cutter(most, smooth, counts=(full, kept))
+
+
+def _parse_filter(ramp: Any) -> Filter:
+    match ramp:
+        case (function, constant) if callable(function) and _is_number(constant) and constant >= 0:
+            return LipschitzFunction(function, float(constant))
+        case (top, bottom, *shape) if (
+            _is_number(top) and _is_number(bottom) and shape in ([], ["linear"], ["smooth"])
+        ):
+            if not top > bottom >= 0:
+                raise ValueError(f"ramp={ramp!r} must have levels a > b >= 0.")
+            return Ramp(float(top), float(bottom), shape == ["smooth"])
+    raise ValueError(
+        f"ramp={ramp!r} is not 'linear', 'smooth', two eigenvalue levels (a, b) or "
+        "(a, b, 'smooth'), or a function with its Lipschitz constant, (f, L)."
+    )
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
