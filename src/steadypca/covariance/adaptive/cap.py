@@ -11,14 +11,14 @@ SHARE = 0.22
 """The most that a far row may supply of the variance in its own direction, so that five rows
 which agree keep their full weight."""
 
-FAR = 0.3
-"""A row is far when its squared norm is over FAR sqrt(n) times the mean. At most 3.3 sqrt(n)
+FAR = 0.25
+"""A row is far when its squared norm is over FAR sqrt(n) times the mean. At most 4 sqrt(n)
 rows can be, so they fit in memory."""
 
 NEVER_FAR = 2.0
 """The least such multiple, for small samples."""
 
-STEPS = 5
+STEPS = 12
 
 
 def far_level(squares: Array, count: int) -> float:

@@ -16,12 +16,15 @@ from steadypca.samples import Block
 GROUPS = 31
 """Independent groups of rows, whose disagreement measures the noise."""
 
-BALANCE = 0.125
+BALANCE = 0.25
 """Scores are divided by their variance to this power, or the first axis alone would decide."""
 
-DOUBT = 0.0
-ONSET, RATE = 0.25, 0.6
-"""The exponent is exp(-RATE (evidence - ONSET)), at most 1. Set on the accuracy benchmark."""
+DOUBT = 2.0
+"""Standard errors taken off the evidence, so that two far rows cannot convince by coincidence."""
+
+ONSET, RATE = -0.25, 0.85
+"""The exponent is exp(-RATE (evidence - ONSET)), at most 1. Set on simulated laws and real tables
+together, in the middle of a wide plateau."""
 
 NEGLIGIBLE = 0.01
 """A smaller exponent is taken as 0."""
@@ -39,18 +42,14 @@ def group_moments(block: Block, scores: Array, log_weights: Array, seed: int) ->
 
 
 def evidence(moments: Array, pilot: Pilot, centred: bool) -> float:
-    """About 0 if the pilot's model holds; otherwise it grows in proportion to the rows."""
+    """Below 0 if the pilot's model holds; otherwise it grows in proportion to the rows."""
     size = len(pilot.sketch)
     balance = np.ones(size)
     balance[:HEAD] = pilot.metric.kept[:HEAD] ** BALANCE
-    totals = moments[:, :, -1].sum(axis=1)
-    if size == 1 or totals[1, -1] == 0:
-        return 0.0
-    # The map from (scores, 1) to balanced scores about each weighting's own mean.
-    standardise = np.zeros((2, 1, size, size + 1))
-    standardise[..., :-1] = np.diag(balance)
-    standardise[:, 0, :, -1] = -(centred * balance) * totals[:, :-1] / totals[:, -1:]
-    pilots, changes = (standardise @ moments @ standardise.mT).reshape(2, GROUPS, -1)
+    # The map from (scores, 1) to balanced scores about the pilot's mean.
+    totals = moments[0, :, -1].sum(axis=0)
+    standardise = balance[:, None] * np.c_[np.eye(size), -(centred * totals[:-1]) / totals[-1]]
+    pilots, changes = (standardise @ moments @ standardise.T).reshape(2, GROUPS, -1)
 
     identity = np.diag(balance**2).ravel() / np.linalg.norm(balance**2)
     shape = _apart(pilots.sum(axis=0), identity)
@@ -78,7 +77,7 @@ def evidence(moments: Array, pilot: Pilot, centred: bool) -> float:
     products = residuals @ residuals.T
     np.fill_diagonal(products, 0)
     doubt = DOUBT * np.sqrt(2 * np.vdot(products, products))
-    return float((signal.sum() - excused - doubt) / noise.sum()) if noise.any() else 0.0
+    return float((signal.sum() - excused - doubt) / noise.sum()) if noise.any() else ONSET
 
 
 def tempering(strength: float) -> float:

@@ -23,10 +23,10 @@ distance, which is a difference, keeps twelve digits."""
 NULL = 1e-8
 """Directions with a smaller share of the largest variance are dropped from the block."""
 
-STEPS = 4
+STEPS = 3
 """Each step both reweights the rows and improves the axes."""
 
-DEGREES = 2
+DEGREES = 5
 """Of the Student-t weights under which the metric is learned."""
 
 FEWEST_ROWS = 8
