@@ -1,0 +1,1 @@
+"""Accuracy and speed beside live peers. See README.md in this folder."""
