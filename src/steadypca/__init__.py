@@ -4,23 +4,36 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from steadypca import bounds
     from steadypca.estimators.covariance import RobustCovariance
     from steadypca.estimators.pca import RobustPCA
+    from steadypca.maths.angles import ProjectionPair, principal_angles
     from steadypca.screen.errors import SetAsideWarning
 
 # scikit-learn takes a second to import, which `steadypca --help` should not pay.
 _HOMES = {
+    "ProjectionPair": "maths.angles",
     "RobustCovariance": "estimators.covariance",
     "RobustPCA": "estimators.pca",
     "SetAsideWarning": "screen.errors",
+    "principal_angles": "maths.angles",
 }
 
-__all__ = ["RobustCovariance", "RobustPCA", "SetAsideWarning"]
+__all__ = [
+    "ProjectionPair",
+    "RobustCovariance",
+    "RobustPCA",
+    "SetAsideWarning",
+    "bounds",
+    "principal_angles",
+]
 
 
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version(__name__)
+    if name == "bounds":
+        return import_module(f"{__name__}.bounds")
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
