@@ -13,14 +13,14 @@ from benchmarks.accuracy.tables import METHODS
 
 BLUE, GREY, INK = "#0b62c4", "#7d8590", "#1f2328"
 
-LIMITS = (0.2, 130)
+LIMITS = (0.45, 200)
 """Losses beyond these are drawn at the edge. The column of worst cases gives the true figure."""
 
-TICKS = {0.3: "0.3", 1: "1", 3: "3", 10: "10", 30: "30", 100: "100+"}
+TICKS = {1: "1", 3: "3", 10: "10", 30: "30", LIMITS[1]: f"{LIMITS[1]}+"}
 
 
 def draw(groups: dict[str, list[Result]], path: Path) -> None:
-    figure = Figure(figsize=(12, 4.6), dpi=140, layout="constrained")
+    figure = Figure(figsize=(12, 4.9), dpi=140, layout="constrained")
     figure.get_layout_engine().set(wspace=0.05, h_pad=0.1, w_pad=0.1)
     panels = figure.subplots(1, len(groups), sharey=True, squeeze=False)[0]
     for panel, (group, results) in zip(panels, groups.items(), strict=True):
@@ -55,9 +55,11 @@ def _panel(panel: Axes, results: list[Result]) -> None:
         panel.scatter(*places, s=24, color=colour, alpha=0.6, linewidths=0, clip_on=False, zorder=3)
         panel.vlines(geometric_mean(losses), line - 0.36, line + 0.36, INK, linewidth=2, zorder=4)
         worst = f"{max(losses):.1f}" if max(losses) < 10 else f"{max(losses):,.0f}"
-        panel.text(1.19, line, worst, color=ink, fontweight=weight, fontsize=11, **beside)
-    panel.text(1.19, -0.75, "worst", color=GREY, fontsize=10, **beside)
-    panel.axhspan(-0.5, 0.5, color=BLUE, alpha=0.07, linewidth=0)
+        panel.text(1.2, line, worst, color=ink, fontweight=weight, fontsize=11, **beside)
+    panel.text(1.2, -0.75, "worst", color=GREY, fontsize=10, **beside)
+    panel.axhspan(-0.5, 0.5, xmax=1.22, color=BLUE, alpha=0.07, linewidth=0, clip_on=False)
+    weakest = max(results, key=lambda result: result.relative_losses[OURS]).case.name
+    panel.set_xlabel(f"steadypca's worst: {weakest}", color=BLUE, fontsize=10, loc="left")
     panel.axvline(1, color=GREY, linewidth=0.8)
     panel.set(xscale="log", xlim=LIMITS, ylim=(len(METHODS) - 0.5, -0.55))
     panel.set_xticks(list(TICKS), TICKS.values())
