@@ -1,6 +1,9 @@
 """``steadypca fit`` from end to end."""
 
+import gzip
+import io
 import json
+import signal
 import subprocess
 import sys
 from importlib.metadata import version
@@ -149,6 +152,20 @@ def test_the_input_is_never_overwritten(frame, tmp_path, capsys):
     assert main(["fit", str(path), "--out", str(tmp_path)]) == 1
     assert "is the input file" in capsys.readouterr().err
     assert path.read_bytes() == before
+
+
+def test_standard_input_gives_the_files_result(fit, frame, monkeypatch, capsys):
+    expected = fit(frame, "--json")[1]
+    piped = io.BytesIO(gzip.compress(frame.to_csv(index=False).encode()))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(piped))
+    assert main(["fit", "-", "--json"]) == 0
+    assert capsys.readouterr().out == expected
+
+
+def test_a_run_that_is_killed_leaves_no_files(fit, frame, tmp_path, monkeypatch):
+    monkeypatch.setattr("pyarrow.csv.write_csv", lambda *_: signal.raise_signal(signal.SIGTERM))
+    assert fit(frame, "--out", tmp_path / "out")[0] == 143
+    assert list((tmp_path / "out").iterdir()) == []
 
 
 def test_version(capsys):

@@ -1,6 +1,7 @@
 """Which columns are analysed, and which are carried."""
 
 import pytest
+from numpy.testing import assert_array_equal
 
 from steadypca.io import TableError
 
@@ -24,6 +25,9 @@ def with_column(name, cells):
         ("patientID", "512 88 1043 7 19 260", "an id, by its name"),
         ("class", "0 1 1 0 2 1", "a label, by its name"),
         ("agent", "007 120 031 455 900 002", "codes with leading zeros"),
+        ("when", "20240105 20231230 20240301 20240106 20240229 20240107", "dates"),
+        ("time", "0 0.5 1 1.5 2 2.5", "a time, by its name and order"),
+        ("No", "3 8 1 12 40 7", "an id, by its name"),
         ("n", "1 2 3 4 5 6", "row numbers"),
     ],
 )
@@ -41,6 +45,11 @@ def test_labels_are_carried_as_written(read, name, cells, reason):
         ("index", "1.5 2.25 0.5 7 3 1.75"),
         ("smoker", "0 1 1 0 0 1"),
         ("age", "20 21 22 23 24 30"),
+        ("NO", "27 40 27 25 61 40"),
+        ("id_count", "5 0 12 3 7 1"),
+        ("sales to date", "30000 45000 21000 52000 38000 41000"),
+        ("year", "3 1 4 1 2 2"),
+        ("time", "1.5 0.25 3 2 1.75 4"),
         ("constant", "4 4 4 4 4 4"),
     ],
 )
@@ -58,6 +67,18 @@ def test_options_overrule_the_guesses(read):
     assert list(read(content, include=["Class"]).numbers) == ["class", "a", "b"]
     assert read(content, columns=["b,class"]).ignored == {"a": "not in --columns"}
     assert read(content, ignore=["a"]).labels["a"].tolist() == list(map(str, MEASURED))
+
+
+def test_a_models_columns_are_read_by_name_and_in_its_order(read):
+    names = ["7", "id", "x, y", "2"]
+    table = read('2,7,"x, y",id,extra\n1.5,2.5,,4,5\n', columns=names)
+    assert list(table.numbers) == names
+    assert_array_equal(table.numbers, [[2.5, 4, float("nan"), 1.5]])
+
+
+def test_true_and_false_count_as_one_and_zero_when_included(read):
+    table = read(with_column("passed", "TRUE false True TRUE FALSE TRUE"), include=["passed"])
+    assert table.numbers["passed"].tolist() == [1, 0, 1, 1, 0, 1]
 
 
 def test_an_unknown_name_is_refused_with_the_known_ones(read):

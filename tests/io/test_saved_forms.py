@@ -1,6 +1,7 @@
 """However a table is saved, it reads as the same table."""
 
 import csv
+import gzip
 import io
 
 import numpy as np
@@ -53,6 +54,12 @@ FORMS = {
     "trailing delimiters in rows only": HEADER + BODY.replace("\n", ",\n"),
     "an empty first column": "".join(f",{line}" for line in [HEADER, *ROWS]),
     "a footnote": CLEAN + "\nSource: our own survey\n",
+    "a footnote with commas": CLEAN + "Source: World Bank, 2024\n",
+    "a comment among the rows": CLEAN.replace("Basel", "# restarted\nBasel"),
+    "numbers kept as text": CLEAN.replace("0.25", '"=""0.25"""').replace("17", "'17"),
+    "fortran's exponents": CLEAN.replace("1412.5", "1.4125D+03"),
+    "exponents with decimal commas": EUROPEAN.replace("1412,5", "1,4125E+03"),
+    "gzip": gzip.compress(EUROPEAN.encode("utf-16"), mtime=0),
     "padding with NUL": CLEAN.replace("Bern", "Bern\0"),
 }
 
@@ -69,10 +76,10 @@ def test_every_form_gives_the_clean_table(read, content):
 
 def test_whatever_is_skipped_is_reported(read):
     assert read(CLEAN).notes == []
-    assert read("Survey\n" + HEADER + ROWS[0] + ",,,\n" + BODY + "Source: us\n").notes == [
+    assert read("Survey\n" + HEADER + ROWS[0] + "East,,,\n" + BODY + "Source: us\n").notes == [
         'Skipped above the rows: "Survey".',
         'Skipped below the rows: "Source: us".',
-        "Skipped 1 row of empty cells.",
+        "Skipped row 2, where every number is missing.",
     ]
 
 
@@ -107,6 +114,11 @@ def test_a_header_of_numbers_is_a_header(read, header):
     [
         '"a" "b"\n"x" 1.5 2\n"y" 3.5 7\n',  # R's write.table
         "# a b\n1.5e+00 2.0e+00\n3.5e+00 7.0e+00\n",  # numpy.savetxt
+        "# a,b\n1.5,2\n3.5,7\n# 2 rows\n",  # the same, with commas and a footer
+        '"a";"b"\n"31";1,5;2\n"4";3,5;7\n',  # R's write.table of some rows
+        '"";"a";"b"\n"1";1,5;2\n"2";3,5;7\n',  # R's write.csv2
+        ",,a,b\n0,0,1.5,2\n0,1,3.5,7\n",  # pandas, with an index of two levels
+        "a,b\n1.5,2\na,b\n3.5,7\n",  # cat of two files
         ",a,b\n4,1.5,2\n9,3.5,7\n",  # pandas' to_csv
         'name,a,b\n"two\nlines",1.5,2\n"and, ""more""\nhere",3.5,7\n',
     ],
@@ -129,6 +141,46 @@ def test_a_shared_unit_is_removed_and_reported(read):
     table = read("price,mass\n$1.50,12 kg\n-$2.25,7 kg\n")
     assert table.numbers.to_dict("list") == {"price": [1.5, -2.25], "mass": [12, 7]}
     assert table.notes[1] == 'Column "mass" is read without its unit, "kg".'
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'a,b\n"$1,200.50",12%\n$ (2.25),-7.5%\n $ - ,0\n',
+        "a;b\n1.200,50 €;12 %\n-2,25 €;-7,5 %\n0,00 €;0 %\n",
+    ],
+)
+def test_money_and_percentages(read, content):
+    assert read(content).numbers.to_dict("list") == {"a": [1200.5, -2.25, 0], "b": [12, -7.5, 0]}
+
+
+@pytest.mark.parametrize(
+    "word", ["", " ", "NA", "n/a", "NaN", "NULL", "#N/A", "-", ".", "?", r"\N"]
+)
+@pytest.mark.parametrize("clean", [CLEAN, EUROPEAN], ids=["points", "commas"])
+def test_a_missing_cell_is_nan(read, clean, word):
+    expected = np.array(VALUES)
+    expected[[0, 3], 2] = np.nan
+    assert_array_equal(read(clean.replace("4201", word).replace("1944", word)).numbers, expected)
+
+
+def test_the_user_may_name_more_missing_values(read):
+    table = read("a,b\n1.5,-9999.0\nn.m.,4\n2,7\n", missing=["-9999", "n.m."])
+    assert_array_equal(table.numbers, [[1.5, np.nan], [np.nan, 4], [2, 7]])
+
+
+def test_a_short_row_is_reported(read):
+    table = read("a,b\n1.5,2\n4\n2,7\n3,1\n")
+    assert_array_equal(table.numbers.loc[2], [4, np.nan])
+    assert table.notes == ["Took the absent cells at the end of row 2 as missing."]
+
+
+@pytest.mark.parametrize("header", ["2019,2020,2021,2022", "400,410,450,700", "0,1,2,3"])
+def test_an_axis_is_a_header_even_over_rows_that_grow(read, header):
+    X = np.random.default_rng(0).uniform(0, 1_500, (8, 4)).cumsum(axis=1).round(2)
+    table = read("\n".join([header, *(",".join(map(str, row)) for row in X)]))
+    assert list(table.numbers) == header.split(",")
+    assert_array_equal(table.numbers, X)
 
 
 def test_spellings_that_first_appear_far_down(read):

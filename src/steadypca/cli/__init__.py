@@ -5,6 +5,7 @@ usage errors appear at once.
 """
 
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from steadypca.cli.terminal import complain
 __all__ = ["main"]
 
 # The shell's conventions: 128 plus the number of the signal.
+_SIGNALLED = 128
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
 
@@ -22,6 +24,8 @@ _BROKEN_PIPE = 141
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status."""
     arguments = build_parser().parse_args(argv)
+    # Unwind on kill as on Ctrl-C, so that unfinished files are removed.
+    handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNALLED + number))
     try:
         from steadypca.cli.fit import run_fit
 
@@ -40,4 +44,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ValueError, MemoryError) as error:
         complain("error", str(error) or "out of memory")
         return 1
+    finally:
+        signal.signal(signal.SIGTERM, handler)
     return 0

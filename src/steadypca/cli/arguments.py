@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 _ESTIMATORS = ("adaptive", "catoni", "median_of_means", "truncated", "empirical")
+_FILE_HELP = "one row per case, as CSV, TSV, gzip, Excel, Parquet or .npy; - for standard input"
 _MARKS = {"comma": ",", "point": ".", "semicolon": ";", "space": " ", "tab": "\t", r"\t": "\t"}
 
 
@@ -34,7 +35,7 @@ def build_parser() -> argparse.ArgumentParser:
         usage="steadypca fit FILE [-k K] [--scale] [--out DIR] [--json] [options]",
         prog="steadypca fit",
     )
-    fit.add_argument("file", type=Path, metavar="FILE", help="a CSV or TSV file, one row per case")
+    fit.add_argument("file", type=Path, metavar="FILE", help=_FILE_HELP)
     _add_model_options(fit)
     _add_output_options(fit)
     _add_reading_options(fit)
@@ -90,8 +91,16 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
         "--ignore": "carry these columns to the output without analysing them",
     }.items():
         add(option, action="append", default=[], metavar="NAMES", help=meaning)
+    add("--sheet", metavar="NAME", help="a workbook's sheet, by name or by position from 1")
     add("--header", type=_natural, metavar="LINE", help="the line that holds the column names")
     add("--no-header", dest="header", action="store_const", const=0, help="there is no such line")
+    add(
+        "--missing",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="one more way in which a missing value is written, such as -9999 or n.m.",
+    )
     add("--totals", choices=("drop", "keep"), help="what to do with rows that look like totals")
     add("--decimal", type=_decimal, metavar="MARK", help="point or comma")
     add("--delimiter", type=_delimiter, metavar="CHAR", help="a character, tab or space")

@@ -42,20 +42,25 @@ def run_fit(arguments: argparse.Namespace) -> None:
         # JSON escapes all but printable ASCII itself.
         print(json.dumps(asdict(findings), allow_nan=False), flush=True)
         return
-    show(format_summary(findings, arguments.file.name))
+    show(format_summary(findings, _source_name(arguments.file.name)))
     if targets:
         show(["", f"Wrote {' and '.join(map(str, targets))}."])
 
 
+def _source_name(name: str) -> str:
+    return "standard input" if name == "-" else name
+
+
 def _read(arguments: argparse.Namespace) -> Table:
     options = ReadOptions(**{f.name: getattr(arguments, f.name) for f in fields(ReadOptions)})
+    source = _source_name(str(arguments.file))
     try:
         table = read_table(arguments.file, options)
     except TableError as error:
-        raise ValueError(f"{arguments.file}: {error}") from error
+        raise ValueError(f"{source}: {error}") from error
     if len(table.numbers) < 2:
         raise ValueError(
-            f"{arguments.file}: PCA needs at least 2 rows, and the table has {len(table.numbers)}."
+            f"{source}: PCA needs at least 2 rows, and the table has {len(table.numbers)}."
         )
     return table
 

@@ -1,7 +1,18 @@
-"""Files in and out: find the table of numbers in a CSV file, and write results safely."""
+"""Files in and out: find the table of numbers in a file, and write results safely."""
 
-from steadypca.io.reader import read_table
+from steadypca.io.reader import TableFile, open_table, read_table
 from steadypca.io.table import ReadOptions, Table, TableError
-from steadypca.io.writer import check_targets, write_csv_files
+from steadypca.io.writer import atomic_files, check_targets, write_csv, write_csv_files
 
-__all__ = ["ReadOptions", "Table", "TableError", "check_targets", "read_table", "write_csv_files"]
+__all__ = [
+    "ReadOptions",
+    "Table",
+    "TableError",
+    "TableFile",
+    "atomic_files",
+    "check_targets",
+    "open_table",
+    "read_table",
+    "write_csv",
+    "write_csv_files",
+]

@@ -1,4 +1,4 @@
-"""Tell a header of numbers (years, wavelengths, 0 1 2) from the first row of a bare table."""
+"""Headers that are hard to read: numbers (years, wavelengths, 0 1 2), and merged cells."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,9 +8,12 @@ from steadypca.io.table import TableError
 
 # Seven measurements fall in order by chance once in 2,520 rows.
 _ORDERED_BY_DESIGN = 7
+# Over this many columns, measurements seldom take even steps or all come out whole and in order.
+_EVEN_BY_DESIGN = 4
 _YEARS = range(1900, 2101)
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def names_columns(line: int, cells: list[str], below: list[list[str]]) -> bool:
     """Say whether a first line with numbers in it is the header.
 
@@ -38,15 +41,43 @@ def names_columns(line: int, cells: list[str], below: list[list[str]]) -> bool:
     first = first[is_number]
     rest = np.array([_values(row, decimal)[is_number] for row in below])
 
-    is_axis = _is_axis(first) and 2 * sum(map(_is_axis, rest)) < len(rest)
-    if is_axis and (has_words or _stands_out(first, rest)):
+    # Rows that grow are in order too, and then only even steps or distance mark an axis.
+    is_ordered = _is_axis(first) and 2 * sum(map(_is_axis, rest)) < len(rest)
+    is_even = _is_axis(first) and _is_even(first) and 2 * sum(map(_is_even, rest)) < len(rest)
+    is_far = (_is_axis(first) or _is_rising(first)) and _stands_out(first, rest)
+    if (is_ordered or is_even) and (has_words or is_far):
         return True
-    if is_axis or has_words:
+    is_round = _is_rising(first) and _is_whole_over_fractions(first, rest)
+    if (is_even or is_round) and len(first) >= _EVEN_BY_DESIGN:
+        return True
+    if is_ordered or is_even or is_far or has_words:
         raise TableError(
             f"line {line} could be column names or the first row. "
             f"Say which with --header {line} or --no-header."
         )
     return False
+
+
+def join_levels(own: list[str], other: list[str], is_above: bool, numeric: list[int]) -> list[str]:
+    """Complete a header from the line above or below it.
+
+    A merged cell is saved as its text and then blanks. Where the names of the numeric columns
+    repeat, ``Height, (blank)`` over ``min, max`` gives ``Height min, Height max``.
+    """
+    other = (other + [""] * len(own))[: len(own)]
+    upper, lower = (other, own) if is_above else (own, other)
+    if all(upper[1:]) and len(set(upper)) == len(upper):
+        return upper  # The lower line holds units.
+    named = [lower[j] for j in numeric if j < len(lower) and lower[j]]
+    if len(set(named)) == len(named):
+        return [low or high for high, low in zip(upper, lower, strict=True)]
+    groups = upper[:1]
+    for cell in upper[1:]:
+        groups.append(cell or groups[-1])
+    return [
+        f"{group} {low}".strip() if low else high
+        for group, high, low in zip(groups, upper, lower, strict=True)
+    ]
 
 
 def _unit(cell: str) -> str:
@@ -68,12 +99,25 @@ def _is_axis(values: NDArray[np.float64]) -> bool:
         return True
     if len(values) == 2:
         return values.tolist() == [0, 1]
-    return bool(np.allclose(steps, steps[0], atol=0))
+    return _is_even(values)
+
+
+def _is_even(values: NDArray[np.float64]) -> bool:
+    steps = np.diff(values)
+    return len(steps) > 1 and bool(np.allclose(steps, steps[0], atol=0))
+
+
+def _is_rising(values: NDArray[np.float64]) -> bool:
+    return len(values) > 2 and bool(np.all(np.diff(values) > 0))
+
+
+def _is_whole_over_fractions(first: NDArray[np.float64], rest: NDArray[np.float64]) -> bool:
+    return bool(np.all(first % 1 == 0) and np.mean(rest % 1 > 0) > 0.5)
 
 
 def _stands_out(first: NDArray[np.float64], rest: NDArray[np.float64]) -> bool:
     """Say whether a line is whole numbers over fractions, or mostly far from the values below."""
-    if np.all(first % 1 == 0) and np.mean(rest % 1 > 0) > 0.5:
+    if _is_whole_over_fractions(first, rest):
         return True
     low, high = np.fmin.reduce(rest), np.fmax.reduce(rest)
     return bool(np.mean((first < low - (high - low)) | (first > high + (high - low))) > 0.5)

@@ -2,15 +2,15 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
-from steadypca.io.header import names_columns
+from steadypca.io.header import join_levels, names_columns
 from steadypca.io.spelling import is_missing, split_numeral
-from steadypca.io.table import TableError, distinct_names, quote
-from steadypca.io.text import Text
+from steadypca.io.table import ReadOptions, TableError, column_names, quote, quote_some
 
 # The layout is judged on the top of the file, cell by cell in Python. Wide tables therefore show
 # fewer rows, but still enough to outvote a title and a header.
@@ -19,6 +19,7 @@ _TOP_ROWS = 10
 # More lines of prose than this at the end of a file are rows with missing numbers, not notes.
 _MOST_FOOTNOTES = 10
 _MOST_QUOTED_LINES = 3
+_REMARK = re.compile(r"[#*†©]( |$)|(sources?|notes?|quelle|exported|generated) ?:", re.IGNORECASE)
 
 
 class _Record(NamedTuple):
@@ -38,35 +39,27 @@ class Layout:
 
     Attributes
     ----------
-    start, stop : int
-        The offsets of the rows in the text.
-    first_line : int
-        The line on which they start, from 1.
-    names : list of str
-        A distinct name for each column.
-    unnamed : set of str
-        The names that were made up because the header gave none.
-    has_header : bool
-    top : list of list of str
-        The first cells of each column that are not blank.
-    notes : list of str
-        What was skipped.
+    delimiter : str
+    start : int
+        The offset of the first row in the text.
+    cells_per_row : int
+        The cells of the first row, which trailing delimiters make more than the columns.
+    names, unnamed, index, notes
+        As for `Source`.
     """
 
+    delimiter: str
     start: int
-    stop: int
-    first_line: int
+    cells_per_row: int
     names: list[str]
     unnamed: set[str]
-    has_header: bool
-    top: list[list[str]]
+    index: list[str]
     notes: list[str]
 
 
-def find_layout(text: Text, header_line: int | None) -> Layout:
-    """Locate the table. ``header_line`` is the user's word: a line from 1, or 0 for no header."""
-    stop, footnotes = _find_footnotes(text)
-    records = [record for record in _top_records(text, header_line or 0) if record.offset < stop]
+def find_layout(text: str, delimiter: str, options: ReadOptions) -> Layout:
+    """Locate the table at the top of a text."""
+    records = list(_top_records(text, delimiter, options.header or 0))
     if not records:
         raise TableError("the file is empty.")
     numeric = _numeric_columns(records[len(records) // 2 :])
@@ -77,34 +70,49 @@ def find_layout(text: Text, header_line: int | None) -> Layout:
         )
 
     table = _past_details(records)
-    if header_line is None:
-        header = _find_header(table, numeric)
+    if options.header is None:
+        header = _record_naming(records, options.columns) or _find_header(table, numeric)
     else:
-        header = _record_at(records, header_line) if header_line else None
+        header = _record_at(records, options.header) if options.header else None
     rows = _data_rows(records if header else table, header, numeric)
-    given = _header_cells(header, rows, text.delimiter) if header else []
-    width = len(given) or max(row.extent for row in rows)
-    given += [""] * (width - len(given))
-    names = distinct_names(name or f"column {j}" for j, name in enumerate(given, 1))
-
-    picked = [_pick(row, range(width)) for row in rows]
     above = [r for r in records if r.line < rows[0].line and r is not header]
-    notes = [
-        *_skipped("above the rows", [text.delimiter.join(filter(None, r.cells)) for r in above]),
-        *_skipped("below the rows", footnotes),
-    ]
+    given = _header_cells(header, rows, delimiter) if header else []
+    if header and options.header is None and (other := _other_level(header, above, numeric)):
+        above.remove(other)
+        given = join_levels(given, other.cells, other.line < header.line, numeric)
+    given += [""] * (0 if given else max(row.extent for row in rows))
+    names = column_names(given)
+
+    notes = skipped_lines("above the rows", [delimiter.join(filter(None, r.cells)) for r in above])
     if header is None:
         notes.append(f"There is no header: the columns are named {quote(names[0])} and so on.")
     return Layout(
+        delimiter=delimiter,
         start=rows[0].offset,
-        stop=stop,
-        first_line=rows[0].line,
+        cells_per_row=len(rows[0].cells),
         names=names,
         unnamed={name for name, cell in zip(names, given, strict=True) if not cell},
-        has_header=header is not None,
-        top=[list(filter(None, column)) for column in zip(*picked, strict=True)],
+        # pandas and R leave the cells above the row names empty.
+        index=names[: next((j for j, cell in enumerate(given) if cell), 0)],
         notes=notes,
     )
+
+
+def cut_footnotes(text: str, delimiter: str) -> tuple[str, list[str]]:
+    """Return the text without the lines of prose at its end, and a note on them if any."""
+    footnotes: list[str] = []
+    stop = len(text)
+    while stop > 0 and len(footnotes) <= _MOST_FOOTNOTES:
+        start = text.rfind("\n", 0, stop - 1) + 1
+        line = text[start:stop]
+        filled = [cell for cell in next(_split(iter([line]), delimiter)) if cell]
+        # An odd quotation mark ends a cell that began on an earlier line.
+        if line.count('"') % 2 or (filled and not _is_prose(filled, delimiter)):
+            return text[:stop], skipped_lines("below the rows", footnotes)
+        if filled:
+            footnotes.insert(0, delimiter.join(filled))
+        stop = start
+    return text, []
 
 
 def _split(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
@@ -115,42 +123,27 @@ def _split(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
         raise TableError(f"a quotation mark is never closed ({error}).") from error
 
 
-def _top_records(text: Text, header_line: int) -> Iterator[_Record]:
+def _top_records(text: str, delimiter: str, header_line: int) -> Iterator[_Record]:
     """Yield the first records that are not blank, going well past ``header_line``."""
-    stream = io.BytesIO(text.content)
+    stream = io.StringIO(text)
     line, offset, n_rows, n_cells = 1, 0, 0, 0
-    for cells in _split(map(bytes.decode, iter(stream.readline, b"")), text.delimiter):
+    for cells in _split(iter(stream.readline, ""), delimiter):
         if any(cells):
             yield _Record(line, offset, cells)
             if line > header_line:
                 n_rows, n_cells = n_rows + 1, n_cells + len(cells)
         if n_rows >= _TOP_ROWS and n_cells >= _TOP_CELLS:
             return
-        line += text.content.count(b"\n", offset, stream.tell())
+        line += text.count("\n", offset, stream.tell())
         offset = stream.tell()
 
 
-def _find_footnotes(text: Text) -> tuple[int, list[str]]:
-    """Return the offset at which the rows end, and the lines of prose that follow it."""
-    content, footnotes = text.content, list[str]()
-    stop = len(content)
-    while stop > 0 and len(footnotes) <= _MOST_FOOTNOTES:
-        start = content.rfind(b"\n", 0, stop - 1) + 1
-        line = content[start:stop].decode()
-        filled = [cell for cell in next(_split(iter([line]), text.delimiter)) if cell]
-        # An odd quotation mark ends a cell that began on an earlier line.
-        if line.count('"') % 2 or (filled and not _is_prose(filled)):
-            return stop, footnotes
-        if filled:
-            footnotes.insert(0, text.delimiter.join(filled))
-        stop = start
-    return len(content), []
-
-
-def _is_prose(filled: list[str]) -> bool:
-    if filled[0].startswith("# "):
+def _is_prose(filled: list[str], delimiter: str) -> bool:
+    """Say whether a line is a comment, or words that commas or spaces may have split."""
+    if _REMARK.match(filled[0]):
         return True
-    return len(filled) == 1 and not is_missing(filled[0]) and not split_numeral(filled[0])
+    is_sentence = len(filled) == 1 or (delimiter in ", " and " " in delimiter.join(filled))
+    return is_sentence and not any(is_missing(cell) or split_numeral(cell) for cell in filled)
 
 
 def _numeric_columns(records: list[_Record]) -> list[int]:
@@ -175,6 +168,21 @@ def _record_at(records: list[_Record], line: int) -> _Record:
         if record.line == line:
             return record
     raise TableError(f"--header {line}: that line is empty or beyond the table.")
+
+
+def _record_naming(records: list[_Record], wanted: Sequence[str]) -> _Record | None:
+    """Return the line that holds all the names asked for, which settles any doubt about it."""
+    names = set(wanted)
+    return next((r for r in records if names.issubset(r.cells)), None) if len(names) > 1 else None
+
+
+def _other_level(header: _Record, above: list[_Record], numeric: list[int]) -> _Record | None:
+    """Return the second line of a header with merged cells, if the first leaves names open."""
+    own = _pick(header, range(numeric[-1] + 1))
+    if all(own) and len(set(own)) == len(own):
+        return None
+    beside = [r for r in above if abs(r.line - header.line) == 1 and sum(map(bool, r.cells)) > 1]
+    return next((r for r in beside if len(r.cells) == len(header.cells)), None)
 
 
 def _past_details(records: list[_Record]) -> list[_Record]:
@@ -225,7 +233,8 @@ def _data_rows(records: list[_Record], header: _Record | None, numeric: list[int
     for position, record in enumerate(below):
         numbers, words = _count(record, numeric)
         if header is None:
-            is_title = _is_prose(record.cells[: record.extent])
+            is_title = numbers == 0 < words or record.cells[0].startswith("# ")
+            is_title |= record.extent == 1 <= numeric[0]
             is_row = len(record.cells) > numeric[-1] and not is_title
         else:
             is_row = numbers > 0 or words == 0
@@ -236,9 +245,9 @@ def _data_rows(records: list[_Record], header: _Record | None, numeric: list[int
 
 def _header_cells(header: _Record, rows: list[_Record], delimiter: str) -> list[str]:
     """Return the header's cells, lined up with the columns."""
-    cells = header.cells
+    # numpy.savetxt opens the header with "# ".
+    cells = [header.cells[0].removeprefix("# "), *header.cells[1:]]
     if delimiter == " ":
-        # numpy.savetxt opens the header with "# ".
         cells = cells[cells[0] == "#" : header.extent]
         if len(cells) > max(row.extent for row in rows):
             raise TableError(
@@ -246,16 +255,14 @@ def _header_cells(header: _Record, rows: list[_Record], delimiter: str) -> list[
                 "Put names that hold spaces in quotation marks."
             )
     # R's write.table leaves out the header's cell above the row names.
-    if all(row.extent == len(cells) + 1 for row in rows):
+    if all(len(row.cells) == len(cells) + 1 for row in rows) and any(r.cells[-1] for r in rows):
         first = [row.cells[0] for row in rows]
-        if first == [str(i + 1) for i in range(len(rows))] or not any(map(split_numeral, first)):
+        is_count = all(map(str.isdecimal, first)) and len(set(first)) == len(first)
+        if is_count or not any(map(split_numeral, first)):
             return ["", *cells]
     return list(cells)
 
 
-def _skipped(where: str, lines: list[str]) -> list[str]:
-    if not lines:
-        return []
-    shown = ", ".join(map(quote, lines[:_MOST_QUOTED_LINES]))
-    more = len(lines) - _MOST_QUOTED_LINES
-    return [f"Skipped {where}: {shown}{f' and {more} more' if more > 0 else ''}."]
+def skipped_lines(where: str, lines: list[str]) -> list[str]:
+    """Return a note on some skipped lines, or none if there are none."""
+    return [f"Skipped {where}: {quote_some(lines, _MOST_QUOTED_LINES)}."] if lines else []

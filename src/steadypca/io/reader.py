@@ -1,26 +1,35 @@
-"""Read a CSV file as people really save it.
+"""Read the table of numbers in a file, whole or chunk by chunk.
 
-The top of the file shows which columns are plain numbers. pandas parses those at full speed; only
-the others are read as text and looked at cell by cell.
+A format only supplies cells. What they mean is settled once, in a plan, and each batch of cells
+then goes through the same steps. A file that is read whole is one batch.
 """
 
-from itertools import chain
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from steadypca.io.convert import require_finite, to_numbers
-from steadypca.io.layout import find_layout
-from steadypca.io.roles import chosen_roles, reason_to_ignore
-from steadypca.io.rows import parse_rows
-from steadypca.io.spelling import customary_decimal, is_plain, likely_decimal
-from steadypca.io.table import ReadOptions, Table, TableError, quote
-from steadypca.io.text import read_text
+from steadypca.arrays import Array, Index
+from steadypca.io.formats import open_source
+from steadypca.io.plan import Plan, filled_cells, make_plan
+from steadypca.io.roles import EMPTY, reason_to_ignore
+from steadypca.io.source import Source, marking_last
+from steadypca.io.table import ReadOptions, Table, TableError, name_rows, quote
 from steadypca.io.totals import labelled_totals, settle_totals, unlabelled_totals
+from steadypca.samples.threads import in_order
+
+# Enough to tell numbers from text in a column that has turned out not to be empty.
+_REJUDGED_CELLS = 30
+# Below this many rows, handing a column to a thread costs more than converting it.
+_THREADED_ROWS = 10_000
 
 
 def read_table(path: Path, options: ReadOptions | None = None) -> Table:
-    """Find the table of numbers in a delimited text file.
+    """Find the table of numbers in a file, or on standard input for ``-``, and read all of it.
 
     Raises
     ------
@@ -29,55 +38,160 @@ def read_table(path: Path, options: ReadOptions | None = None) -> Table:
         option that settles it.
     """
     options = options or ReadOptions()
-    text = read_text(path, options)
-    layout = find_layout(text, options.header)
-    notes = list(layout.notes)
-    roles = chosen_roles(layout.names, options)
-    index_name = layout.names[0] if layout.has_header and layout.names[0] in layout.unnamed else ""
-
-    def role(name: str, cells: list[str]) -> str | None:
-        if name in roles:
-            return roles[name]
-        return reason_to_ignore(name, cells, is_index=name == index_name)
-
-    tops = dict(zip(layout.names, layout.top, strict=True))
-    measured = {name: top for name, top in tops.items() if role(name, top) is None}
-    decimal = options.decimal or likely_decimal(chain.from_iterable(measured.values()))
-    assumed = decimal or customary_decimal(text.delimiter)
-    plain = [name for name, top in measured.items() if _all_plain(top, assumed)]
-    numbers, texts = parse_rows(text, layout, assumed, plain, notes)
-
-    if dropped := settle_totals(labelled_totals(texts), options, notes):
-        numbers, texts = numbers.drop(index=dropped), texts.drop(index=dropped)
-    reasons = {name: role(name, texts[name].dropna().tolist()) for name in texts.columns}
-    if spelled := [name for name, reason in reasons.items() if reason is None]:
-        decimal = decimal or likely_decimal(set(texts[spelled].fillna("").to_numpy().flat))
-        converted = to_numbers(texts[spelled], decimal, text.delimiter, notes)
-        numbers = pd.concat([numbers, converted], axis="columns")
-        numbers = numbers[[name for name in layout.names if name in numbers]]
-    if decimal == ",":
-        notes.append("The decimal mark is a comma.")
-    if numbers.columns.empty:
-        raise TableError(f"no column is left to analyse. {_explain(reasons)}")
-
-    if dropped := settle_totals(unlabelled_totals(numbers), options, notes):
-        numbers, texts = numbers.drop(index=dropped), texts.drop(index=dropped)
-    require_finite(numbers)
-
-    # A column with neither a name nor a value is a stray delimiter, not a column.
-    ignored = {
-        name: reason
-        for name, reason in reasons.items()
-        if reason and not (name in layout.unnamed and texts[name].isna().all())
-    }
-    return Table(numbers, texts[list(ignored)].fillna(""), ignored, notes)
+    source = open_source(path, options)
+    notes: list[str] = []
+    cells = _join(list(source.batches(None, notes)))
+    file = TableFile(source, make_plan(source, cells, options), options)
+    table = file._without_sum(file._convert(cells, 1, notes, ends_table=True), None)
+    return replace(table, notes=file.notes + table.notes)
 
 
-def _all_plain(cells: list[str], decimal: str | None) -> bool:
-    # Until the decimal mark is known, only whole numbers are safe to leave to pandas.
-    return all(is_plain(cell, decimal) if decimal else cell.lstrip("-").isdigit() for cell in cells)
+def open_table(path: Path, options: ReadOptions | None = None) -> "TableFile":
+    """Find the table from the first rows of a file that may be too large for memory."""
+    options = options or ReadOptions()
+    source = open_source(path, options)
+    head = next(filter(len, source.batches(None, [])), None)
+    return TableFile(source, make_plan(source, _join([head] if head else []), options), options)
 
 
-def _explain(reasons: dict[str, str | None]) -> str:
-    name, reason = next(iter(reasons.items()))
-    return f"Column {quote(name)}, for one, is ignored ({reason}); --include overrides that."
+@dataclass(frozen=True)
+class TableFile:
+    """A table that stays in its file, to be read in chunks as often as needed.
+
+    It holds no open file, so threads may share it.
+    """
+
+    _source: Source
+    _plan: Plan
+    _options: ReadOptions
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the columns to analyse."""
+        return list(self._plan.units)
+
+    @property
+    def ignored(self) -> dict[str, str]:
+        """Why each of the other columns is left out."""
+        # A column with neither a name nor a value is a stray delimiter, not a column.
+        return {
+            name: reason
+            for name, reason in self._plan.ignored.items()
+            if reason != EMPTY or name not in self._source.unnamed
+        }
+
+    @property
+    def notes(self) -> list[str]:
+        """The notes on the file as a whole. Each chunk has those on its own rows."""
+        return self._source.notes + self._plan.notes
+
+    @property
+    def part_rows(self) -> list[int] | None:
+        """The rows stored in each part that can be read on its own; None for text."""
+        return self._source.part_rows
+
+    def chunks(self, part: int | None = None) -> Iterator[Table]:
+        """Yield the rows of one part, or of the whole file, a few million cells at a time.
+
+        Chunks are the same on every pass. Their index holds the file's row numbers, with gaps
+        where rows were skipped. Only a pass over the whole file can see that its last row is the
+        sum of the others.
+        """
+        if part is not None and self.part_rows is None:
+            raise ValueError("A text file has no parts: read it from the start.")
+        sizes = self.part_rows or []
+        row = 1 + sum(sizes[: part or 0])
+        ends_table = part in (None, len(sizes) - 1)
+        notes: list[str] = []
+        sums: Array | None = None
+        batches = ((cells, _drain(notes)) for cells in self._source.batches(part, notes))
+        for (cells, own_notes), is_last in marking_last(batches):
+            self._check_still_empty(cells, row)
+            chunk = self._convert(cells, row, own_notes, ends_table=ends_table and is_last)
+            row += len(cells)
+            if part is None and is_last:
+                chunk = self._without_sum(chunk, sums)
+            elif part is None:
+                with np.errstate(all="ignore"):
+                    sums = np.nansum(chunk.numbers.to_numpy(), 0) + (0 if sums is None else sums)
+            yield chunk
+
+    def _convert(
+        self, cells: pa.Table, first_row: int, notes: list[str], *, ends_table: bool
+    ) -> Table:
+        rows = np.arange(first_row, first_row + len(cells))
+        ignored = self.ignored
+        texts = {name: cells[name].cast(pa.string()).to_pandas().array for name in ignored}
+        labels = pd.DataFrame(texts, index=rows)
+
+        totals = labelled_totals(labels, ends_table=ends_table)
+        skipped = settle_totals(totals, self._options, notes)
+        if repeats := rows[self._repeats_header(cells)].tolist():
+            notes.append(f"Skipped {name_rows(repeats)}, where the header is repeated.")
+        if skipped or repeats:
+            is_kept = ~np.isin(rows, skipped + repeats)
+            cells, rows, labels = cells.filter(is_kept), rows[is_kept], labels[is_kept]
+
+        X = self._numbers(cells, rows)
+        table = Table(
+            pd.DataFrame(X, index=rows, columns=self.columns, copy=False),
+            labels.fillna(""),
+            ignored,
+            notes,
+        )
+        suspects = np.flatnonzero(np.isnan(X[:, 0]))
+        if empty := rows[suspects[np.isnan(X[suspects]).all(axis=1)]].tolist():
+            notes.append(f"Skipped {name_rows(empty)}, where every number is missing.")
+        return _without(table, empty)
+
+    def _numbers(self, cells: pa.Table, rows: Index) -> Array:
+        X = np.empty((len(rows), len(self._plan.units)), order="F")
+
+        def fill(job: tuple[int, tuple[str, str]]) -> None:
+            j, (name, unit) = job
+            X[:, j] = self._plan.notation.read(name, cells[name], unit, rows)
+
+        run = in_order if len(rows) >= _THREADED_ROWS else map
+        list(run(fill, list(enumerate(self._plan.units.items()))))
+        return X
+
+    def _repeats_header(self, cells: pa.Table) -> Index:
+        """Return the positions of rows that hold the names again, as in files joined by cat."""
+        found = np.arange(len(cells))
+        for name in self._plan.units:
+            if cells[name].type != pa.string() or not len(found):
+                return found[:0]
+            column = cells[name] if len(found) == len(cells) else cells[name].take(found)
+            is_name = pc.equal(pc.utf8_trim_whitespace(column), name).fill_null(False)
+            found = found[is_name.to_numpy()]
+        return found
+
+    def _without_sum(self, table: Table, earlier: Array | None) -> Table:
+        found = unlabelled_totals(table.numbers, earlier)
+        return _without(table, settle_totals(found, self._options, table.notes))
+
+    def _check_still_empty(self, cells: pa.Table, first_row: int) -> None:
+        for name in [name for name, reason in self._plan.ignored.items() if reason == EMPTY]:
+            filled = filled_cells(cells[name], _REJUDGED_CELLS, self._options.missing)
+            if reason_to_ignore(name, cells[name], filled) is None:
+                raise TableError(
+                    f"column {quote(name)} is empty at first but has numbers after row "
+                    f"{first_row - 1}. Analyse it with --include, or leave it out with --ignore."
+                )
+
+
+def _join(batches: list[pa.Table]) -> pa.Table:
+    if not any(batches):
+        raise TableError("the table has no rows.")
+    return pa.concat_tables(batches)
+
+
+def _without(table: Table, rows: list[int]) -> Table:
+    if not rows:
+        return table
+    return replace(table, numbers=table.numbers.drop(rows), labels=table.labels.drop(rows))
+
+
+def _drain(notes: list[str]) -> list[str]:
+    taken, notes[:] = notes[:], []
+    return taken

@@ -5,68 +5,81 @@ import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 
-from steadypca.io.spelling import is_missing, split_numeral
-from steadypca.io.table import ReadOptions, TableError, quote
+from steadypca.arrays import Array
+from steadypca.io.convert import try_cast
+from steadypca.io.spelling import split_numeral
+from steadypca.io.table import ReadOptions, TableError, quote, quote_some
 
-# A column is judged on this many cells, spread over its whole length.
-_JUDGED_CELLS = 1_000
-# Fewer whole numbers than this can count up by chance.
+EMPTY = "empty"
+# Fewer whole numbers than this can count up, or look like dates, by chance.
 _SHORTEST_COUNT = 5
-_MOST_LISTED_NAMES = 12
+# Years; spreadsheets' day numbers from 1954 to 2064; 202401; 20240131 and clocks in seconds.
+_DATE_RANGES = ((1000, 2200), (20_000, 60_000), (190_001, 210_012), (19_000_101, np.inf))
 
 # Matched against the name in lower case, with its words separated by single spaces.
-_DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp|datum|fecha)|year")
+_DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp|datum|fecha)|year|jahr|yr")
+_TIME_NAME = re.compile(r"time( .{1,3})?|quarter|month|week|day|period")
 _ID_NAME = re.compile(
-    r"(.* )?(id|uuid|zip|zipcode|postcode)|id .*|(zip|postal) code"
+    r"(.* )?(id|uuid|zip|zipcode|postcode)|id .*|(zip|postal) code|subject|unnamed \d+"
     r"|(row|case|sample|serial|subject|patient|record) ?(no|nr|num|number)"
-    r"|#|no|nr|index|idx|key|row|rownames|subject|unnamed \d+"
 )
-_LABEL_NAME = re.compile(r"label|class|target|group|cluster|category")
-_WHOLE_NUMBER = re.compile(r"-?\d+(\.0)?")
+# These also name measurements (NO is nitric oxide), so the values must look like ids too.
+_DOUBTFUL_ID_NAME = re.compile(r"#|no|nr|index|idx|key|row|rownames|obs|sample")
+_AMOUNT_NAME = re.compile(r"(n|num|number of) .*|.*\b(counts?|total|per|since|to date)\b.*")
+_LABEL_NAME = re.compile(r"labels?|class|target|group|cluster|category")
+_WHOLE_NUMBER = re.compile(r"-?\d+([.,]0)?")
 _FRACTION = re.compile(r"\d[.,]\d*[1-9]")
+_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 # Cells that are meant as numbers although they cannot be read as one: a detection limit such as
 # "<0.5", or two numbers that the wrong delimiter has left together.
-_NEARLY_A_NUMBER = re.compile(r"[<>≤≥~]=? ?[-\d.,]+|[-\d.,]+( ?[;\t] ?[-\d.,]+)+")
+_NEARLY_A_NUMBER = re.compile(r"[<>≤≥~]=? ?[-\d.,]+|\W*\d[\d.,%€ ]*[;\t]\W*\d.*")
 
 
 def chosen_roles(names: list[str], options: ReadOptions) -> dict[str, str | None]:
-    """Return the user's choices: for each column, why it is ignored, or None to analyse it."""
-    roles: dict[str, str | None] = {}
-    if options.columns:
-        roles |= dict.fromkeys(names, "not in --columns")
-        roles |= dict.fromkeys(_resolve(options.columns, names, "--columns"))
+    """Return the user's choices: for each column, why it is ignored, or None to analyse it.
+
+    Those named by ``options.columns`` come first, in that order.
+    """
+    roles: dict[str, str | None] = dict.fromkeys(_resolve(options.columns, names, "--columns"))
+    if roles:
+        roles |= {name: "not in --columns" for name in names if name not in roles}
     roles |= dict.fromkeys(_resolve(options.include, names, "--include"))
     roles |= dict.fromkeys(_resolve(options.ignore, names, "--ignore"), "in --ignore")
     return roles
 
 
-def reason_to_ignore(name: str, cells: list[str], *, is_index: bool) -> str | None:
-    """Say why a column of text is not a measurement, or return None if it is one.
+def reason_to_ignore(name: str, column: pa.ChunkedArray, filled: list[str]) -> str | None:
+    """Say why a column is not a measurement, or return None if it is one.
 
-    ``cells`` are those that are not blank. ``is_index`` marks an unnamed first column under a
-    header, where pandas and R put row names.
+    ``filled`` is a spread of its cells that are not missing.
     """
-    judged = cells[:: max(1, len(cells) // _JUDGED_CELLS)]
-    filled = [cell.strip() for cell in judged if not is_missing(cell)]
     if not filled:
-        return "empty" if all(map(is_missing, set(cells))) else "mostly empty"
-    words = _words(name)
-    if _DATE_NAME.fullmatch(words):
-        return "a date, by its name"
+        return EMPTY
     if not _mostly_numbers(filled):
         return "text"
+    words = _words(name)
+    if _AMOUNT_NAME.fullmatch(words):
+        words = ""
+    if _DATE_NAME.fullmatch(words) and _could_be_dates(filled, column):
+        return "a date, by its name"
+    if _TIME_NAME.fullmatch(words) and _is_sorted(_values(column)):
+        return "a time, by its name and order"
 
     whole = list(filter(_WHOLE_NUMBER.fullmatch, filled))
     if 2 * len(whole) <= len(filled) or any(map(_FRACTION.search, filled)):
         return None
-    if _ID_NAME.fullmatch(words):
+    if _ID_NAME.fullmatch(words) or (_DOUBTFUL_ID_NAME.fullmatch(words) and _names_rows(column)):
         return "an id, by its name"
     if _LABEL_NAME.fullmatch(words):
         return "a label, by its name"
     if any(re.match(r"0\d", cell) for cell in whole):
         return "codes with leading zeros"
-    if (is_index and len(set(whole)) == len(whole)) or _counts_up(cells):
+    if len(filled) >= _SHORTEST_COUNT and all(map(_COMPACT_DATE.fullmatch, filled)):
+        return "dates"
+    # The top alone clears nearly every column, and saves converting it twice.
+    if _counts_up(column[:_SHORTEST_COUNT]) and _counts_up(column):
         return "row numbers"
     return None
 
@@ -86,12 +99,30 @@ def _mostly_numbers(filled: list[str]) -> bool:
     return 2 * (len(numerals) - n_codes + n_nearly) >= len(filled)
 
 
-def _counts_up(cells: list[str]) -> bool:
-    try:
-        values = np.fromiter(map(float, cells), dtype=float)
-    except ValueError:
-        return False
-    return len(values) >= _SHORTEST_COUNT and bool(np.all(np.diff(values) == 1))
+def _values(column: pa.ChunkedArray) -> Array:
+    """Return a column's numbers, or none unless all are plainly written."""
+    values = try_cast(column.drop_null(), pa.float64())
+    return np.empty(0) if values is None else values
+
+
+def _counts_up(column: pa.ChunkedArray) -> bool:
+    values = _values(column)
+    return len(values) >= _SHORTEST_COUNT and bool(np.all(values[1:] == values[:-1] + 1))
+
+
+def _is_sorted(values: Array) -> bool:
+    return len(values) >= _SHORTEST_COUNT and bool(np.all(values[1:] >= values[:-1]))
+
+
+def _names_rows(column: pa.ChunkedArray) -> bool:
+    return len(column.unique()) == len(column) or _is_sorted(_values(column))
+
+
+def _could_be_dates(filled: list[str], column: pa.ChunkedArray) -> bool:
+    numerals = filter(None, map(split_numeral, filled))
+    values = [numeral.value(".") or numeral.value(",") or 0 for numeral in numerals]
+    in_range = (all(low <= value <= high for value in values) for low, high in _DATE_RANGES)
+    return any(in_range) or _is_sorted(_values(column))
 
 
 def _resolve(requests: Sequence[str], names: list[str], option: str) -> list[str]:
@@ -102,10 +133,9 @@ def _resolve(requests: Sequence[str], names: list[str], option: str) -> list[str
         for part in [request] if _key(request) in by_key else request.split(","):
             name = by_key.get(part.strip()) or by_key.get(_key(part))
             if name is None:
-                listed = ", ".join(map(quote, names[:_MOST_LISTED_NAMES]))
-                more = ", ..." if len(names) > _MOST_LISTED_NAMES else "."
                 raise TableError(
-                    f"{option}: there is no column {quote(part)}. The columns are {listed}{more}"
+                    f"{option}: there is no column {quote(part)}. "
+                    f"The columns are {quote_some(names)}."
                 )
             found.append(name)
     return found

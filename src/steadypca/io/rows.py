@@ -1,84 +1,95 @@
-"""Split the rows into cells with pandas."""
+"""Split rows of text into columns of cells."""
 
+import csv
 import io
-import re
-import warnings
+from contextlib import suppress
+from functools import reduce
 
-import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
-from steadypca.io.layout import Layout
-from steadypca.io.table import TableError
-from steadypca.io.text import Text
+from steadypca.io.layout import Layout, skipped_lines
+from steadypca.io.table import TableError, name_rows
 
-# One column more than the table has. It catches overlong rows, which pandas would sometimes cut
-# short without a word. No real column has this name, since blank names are replaced.
-_OVERFLOW = ""
+_END = "\N{END OF TEXT}"
 
 
-def parse_rows(
-    text: Text, layout: Layout, decimal: str | None, plain: list[str], notes: list[str]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return the ``plain`` columns that are numbers throughout, and all the others as text.
-
-    Without a ``decimal`` mark only whole numbers count.
-    Blank cells are NaN. Rows are numbered from 1, and blank rows are left out.
-    """
-    frame = _read_csv(text, layout, decimal, plain)
-    kinds = {name: dtype.kind for name, dtype in frame.dtypes.items()}
-    clean = [name for name in plain if kinds[name] in ("iuf" if decimal else "iu")]
-    if clean != plain:
-        # Text turned up further down. Only a second reading has those cells as they were written.
-        frame = _read_csv(text, layout, decimal, clean)
-    X, texts = frame[clean].to_numpy(dtype=np.float64), frame.drop(columns=clean)
-
-    is_blank = np.isnan(X).all(axis=1)
-    is_blank[is_blank] = texts[is_blank].isna().all(axis="columns")
-    if n_blank := int(is_blank.sum()):
-        X, texts = X[~is_blank], texts[~is_blank]
-        notes.append(f"Skipped {n_blank} {'row' if n_blank == 1 else 'rows'} of empty cells.")
-
-    texts.index = pd.RangeIndex(1, len(texts) + 1)
-    if (row := texts.pop(_OVERFLOW).first_valid_index()) is not None:
-        raise _too_many_cells(row, layout)
-    return pd.DataFrame(X, index=texts.index, columns=clean, copy=False), texts
+def split_rows(text: str, layout: Layout, first_row: int, notes: list[str]) -> pa.Table:
+    """Return a string column for each name. Blank cells are null, and blank rows are left out."""
+    # pyarrow is many times faster than the csv module, but needs rows of one length, and would
+    # misread a quotation mark that follows a space or is never closed.
+    if '"' not in text or (f'{layout.delimiter} "' not in text and text.count('"') % 2 == 0):
+        with suppress(pa.ArrowInvalid):
+            cells = _split_even(text, layout)
+            overflow = cells.columns[len(layout.names) :]
+            if all(column.null_count == len(cells) for column in overflow):
+                return _without_blank_rows(cells.select(layout.names))
+    return _split_ragged(text, layout, first_row, notes)
 
 
-def _read_csv(text: Text, layout: Layout, decimal: str | None, plain: list[str]) -> pd.DataFrame:
-    # Recent pandas reads a path with several threads, and a buffer with one.
-    is_tidy = layout.first_line <= 2 and layout.stop == len(text.content)
-    path = text.path if is_tidy else None
-    skipped = layout.first_line - 1 if path else 0
-    try:
-        with warnings.catch_warnings():
-            # Mixed types and overlong rows are both found by the caller, who names the cell.
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-            warnings.simplefilter("ignore", pd.errors.ParserWarning)
-            return pd.read_csv(
-                path or io.BytesIO(text.content[layout.start : layout.stop]),
-                skiprows=skipped,
-                compression=None,
-                sep=text.delimiter,
-                decimal=decimal or ".",
-                header=None,
-                names=[*layout.names, _OVERFLOW],
-                index_col=False,
-                dtype=dict.fromkeys(set(layout.names) - set(plain), object),
-                skipinitialspace=True,
-                keep_default_na=False,  # "NA" may be Namibia
-                na_values=[""],
-            )
-    except pd.errors.ParserError as error:
-        if line := re.search(r"fields in line (\d+)", str(error)):
-            raise _too_many_cells(int(line[1]) - skipped, layout) from error
-        if line := re.search(r"inside string starting at row (\d+)", str(error)):
-            row = int(line[1]) + 1 - skipped
-            raise TableError(f"row {row} opens a quotation mark that is never closed.") from error
-        raise TableError(f"cannot split the rows into cells: {error}") from error
-
-
-def _too_many_cells(row: object, layout: Layout) -> TableError:
-    return TableError(
-        f"row {row} has more cells than the table has columns ({len(layout.names)}). Put quotation "
-        "marks around cells that hold the delimiter, or name the right one with --delimiter."
+def _split_even(text: str, layout: Layout) -> pa.Table:
+    # No real column has a blank name.
+    names = layout.names + [""] * (layout.cells_per_row - len(layout.names))
+    return pyarrow.csv.read_csv(
+        pa.BufferReader(text.encode()),
+        pyarrow.csv.ReadOptions(column_names=names),
+        pyarrow.csv.ParseOptions(delimiter=layout.delimiter, newlines_in_values='"' in text),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],  # "NA" may be Namibia
+            strings_can_be_null=True,
+            check_utf8=False,
+        ),
     )
+
+
+def _without_blank_rows(cells: pa.Table) -> pa.Table:
+    if any(column.null_count == 0 for column in cells.columns):
+        return cells
+    return cells.filter(reduce(pc.or_, map(pc.is_valid, cells.columns)))
+
+
+def _split_ragged(text: str, layout: Layout, first_row: int, notes: list[str]) -> pa.Table:
+    width = len(layout.names)
+    rows: list[list[str | None]] = []
+    short, comments = [], []
+    for cells in _records(text, layout.delimiter, first_row):
+        row = first_row + len(rows)
+        if len(cells) != width and (cells[0] or "").partition(" ")[0] == "#":
+            comments.append(layout.delimiter.join(filter(None, cells)))
+            continue
+        if any(cells[width:]):
+            raise TableError(
+                f"row {row} has more cells than the table has columns ({width}). Put quotation "
+                "marks around cells that hold the delimiter, or name it with --delimiter."
+            )
+        if len(cells) < width:
+            short.append(row)
+        rows.append(cells[:width] + [None] * (width - len(cells)))
+    if short and layout.delimiter == " ":
+        raise TableError(
+            f"row {short[0]} has fewer cells than the table has columns ({width}), and spaces do "
+            "not show which are missing. Write NA in them, or name another --delimiter."
+        )
+    notes += skipped_lines("among the rows", comments)
+    if short:
+        notes.append(f"Took the absent cells at the end of {name_rows(short)} as missing.")
+    columns = list(zip(*rows, strict=True)) or [()] * width
+    return pa.table([pa.array(column, pa.string()) for column in columns], layout.names)
+
+
+def _records(text: str, delimiter: str, first_row: int) -> list[list[str | None]]:
+    records = []
+    # A last line of our own comes out as a record unless an open quotation swallows it.
+    lines = io.StringIO(f"{text}\n{_END}")
+    try:
+        for record in csv.reader(lines, delimiter=delimiter, skipinitialspace=True):
+            if any(cells := [cell.strip() or None for cell in record]):
+                records.append(cells)
+    except csv.Error:  # The quotation has outgrown the longest cell allowed.
+        records.append([])
+    if records.pop() != [_END]:
+        row = first_row + len(records)
+        raise TableError(f"row {row} opens a quotation mark that is never closed.")
+    return records

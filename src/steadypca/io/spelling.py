@@ -6,18 +6,25 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-_MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "?", "."})
+_MISSING = frozenset(
+    {"", "na", "n/a", "n.a.", "n.a", "n/d", "n.d.", "nd", "k.a.", "missing", "nil", "(blank)"}
+    | {"nan", "-nan", "nat", "<na>", "null", "none", "undefined", "\\n"}  # as programs print it
+    | {"#n/a", "#na", "#nv", "#null!"}  # as spreadsheets do
+    | {"?", ".", "..", "...", ":", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}"}
+)
 # The cells at the top of a file are examined three times: for layout, role and decimal mark.
 _REMEMBERED_CELLS = 2**16
-_CURRENCY = "[$€£¥₹₩₽]"
+_CURRENCY = "[$€£¥₹₩₽₪₺₫₱฿]"
 _NUMERAL = re.compile(
     rf"""
     (?P<open>\()? (?P<sign>[-+])? \ ?
-    (?: (?P<currency>[A-Z]{{0,2}}{_CURRENCY}|(?:USD|EUR|GBP|CHF|JPY)) \ ? (?P<inner_sign>[-+])? )?
-    (?P<digits> [.,]?\d+ (?:[.,]\d+ | [ ']\d{{3}})* [.,]? (?:e[-+]?\d+)? | inf(?:inity)? (?!\w) )
+    (?: (?P<currency>[A-Z]{{0,2}}{_CURRENCY}|(?:USD|EUR|GBP|CHF|JPY)) \ *
+        (?: (?P<inner_sign>[-+]) | (?P<inner_open>\() )? )?
+    (?P<digits> [.,]?\d+ (?:[.,]\d+ | [ ']\d{{3}})* [.,]? (?:e[-+]?\d+|d[-+]\d+)?
+        | inf(?:inity)? (?!\w) )
     (?P<trailing_sign>-)?
     (?P<unit> \ ? (?:{_CURRENCY}|[%‰]|°?[^\W\d_]{{1,5}}(?:/[^\W\d_]{{1,3}})?|°) )?
-    (?(open)\))
+    (?(open)\)) (?(inner_open)\))
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -29,11 +36,11 @@ def _grammar(decimal: str) -> re.Pattern[str]:
     group = f"[{_GROUP_MARKS[decimal]}]"
     # Groups of two come before the last three digits in Indian usage: 12,34,567.
     whole = rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}|\d*"
-    return re.compile(rf"(?:{whole})(?:[{decimal}]\d*)?(?:e[-+]?\d+)?|inf(?:inity)?")
+    fraction = rf"(?:[{decimal}]\d*)?"
+    return re.compile(rf"(?:{whole}){fraction}|\d*{fraction}e[-+]?\d+|inf(?:inity)?")
 
 
 _GRAMMARS = {decimal: _grammar(decimal) for decimal in _GROUP_MARKS}
-_PLAIN = {m: re.compile(rf"[-+]?(\d+[{m}]?\d*|[{m}]\d+)([eE][-+]?\d+)?") for m in _GROUP_MARKS}
 _TO_PYTHON = {mark: str.maketrans(mark, ".", groups) for mark, groups in _GROUP_MARKS.items()}
 
 
@@ -63,25 +70,26 @@ def split_numeral(cell: str) -> Numeral | None:
     if not cell.isascii():
         # NFKC turns full-width digits and no-break spaces into their plain forms.
         cell = unicodedata.normalize("NFKC", cell).translate(_TYPOGRAPHY)
-    match = _NUMERAL.fullmatch(cell.strip())
+    cell = cell.strip()
+    if cell.startswith(("'", '="')):
+        # The two ways of making a spreadsheet keep a number as text.
+        cell = cell.strip("'=\"")
+    match = _NUMERAL.fullmatch(cell)
     if match is None:
         return None
-    digits = match["digits"].lower()
+    digits = match["digits"].lower().replace("d", "e")  # Fortran writes 1.5D+03.
     if not any(grammar.fullmatch(digits) for grammar in _GRAMMARS.values()):
         return None
     signs = match.group("sign", "inner_sign", "trailing_sign")
     unit = (match["currency"] or "") + (match["unit"] or "")
-    return Numeral(bool(match["open"]) or "-" in signs, digits, unit)
+    return Numeral(bool(match["open"] or match["inner_open"]) or "-" in signs, digits, unit)
 
 
-def is_plain(cell: str, decimal: str) -> bool:
-    """Say whether a cell is a number that a CSV parser reads unaided."""
-    return _PLAIN[decimal].fullmatch(cell) is not None
-
-
-def customary_decimal(delimiter: str) -> str | None:
-    """Return the mark to assume in ``1.234``: a point, unless semicolons hint at another custom."""
-    return None if delimiter == ";" else "."
+def plain_pattern(decimal: str | None) -> str:
+    """Return a pattern for the numbers that need no taking apart; whole ones if given no mark."""
+    if decimal is None:
+        return r"^-?[0-9]+$"
+    return rf"^-?([0-9]+[{decimal}]?[0-9]*|[{decimal}][0-9]+)([eE][-+]?[0-9]+)?$"
 
 
 def likely_decimal(cells: Iterable[str]) -> str | None:

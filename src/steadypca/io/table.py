@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 # Enough of a cell or a line to recognise it in a message.
 _QUOTED_LENGTH = 60
+_MOST_LISTED = 8
 
 
 class TableError(ValueError):
@@ -24,11 +25,15 @@ class ReadOptions:
     ----------
     encoding, delimiter, decimal : str or None
         The text encoding, the character between cells, and the decimal mark.
+    sheet : str or None
+        The name of a workbook's sheet, or its position from 1.
     header : int or None
         The line of the file that holds the column names, from 1; 0 if there is none.
     columns, include, ignore : sequence of str
-        Names of the only columns to analyse, of columns to analyse although they look like
-        labels, and of columns to leave out.
+        Names of the only columns to analyse, in the order wanted; of columns to analyse although
+        they look like labels; and of columns to leave out.
+    missing : sequence of str
+        Further words or numbers that stand for a missing value.
     totals : {"drop", "keep"} or None
         What to do with rows that look like totals. ``None`` refuses them.
     """
@@ -36,10 +41,12 @@ class ReadOptions:
     encoding: str | None = None
     delimiter: str | None = None
     decimal: str | None = None
+    sheet: str | None = None
     header: int | None = None
     columns: Sequence[str] = ()
     include: Sequence[str] = ()
     ignore: Sequence[str] = ()
+    missing: Sequence[str] = ()
     totals: Literal["drop", "keep"] | None = None
 
 
@@ -50,7 +57,8 @@ class Table:
     Attributes
     ----------
     numbers : DataFrame of shape (n_rows, n_columns)
-        Finite float64 values. The index holds row numbers, from 1 after the header.
+        Float64 values, NaN where missing and never infinite.
+        The index holds row numbers, from 1 after the header.
     labels : DataFrame of shape (n_rows, n_labels)
         The columns that are carried to the output and not analysed, as text.
     ignored : dict
@@ -75,9 +83,30 @@ def quote(text: str) -> str:
     return f'"{text}"' if len(text) <= _QUOTED_LENGTH else f'"{text[:_QUOTED_LENGTH]}..."'
 
 
+def quote_some(texts: Sequence[str], most: int = _MOST_LISTED) -> str:
+    """Return the first few of the user's texts in quotes, and a count of the rest."""
+    return _list_some([quote(text) for text in texts], most)
+
+
+def name_rows(rows: Sequence[int]) -> str:
+    """Return ``row 3`` or ``rows 3, 8``, and a count of the rest if they are many."""
+    return ("row " if len(rows) == 1 else "rows ") + _list_some(rows, _MOST_LISTED)
+
+
+def _list_some(items: Sequence[object], most: int) -> str:
+    shown = ", ".join(map(str, items[:most]))
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
 def cell_error(row: object, column: object, problem: str) -> TableError:
     """Return an error that opens with the address of a cell."""
     return TableError(f"row {row}, column {quote(str(column))}: {problem}")
+
+
+def column_names(given: Iterable[str]) -> list[str]:
+    """Return distinct names without stray spaces, and ``column 3`` where none is given."""
+    tidy = (" ".join(name.split()) for name in given)
+    return distinct_names(name or f"column {j}" for j, name in enumerate(tidy, 1))
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -1,10 +1,12 @@
 """Find rows that sum up other rows. Analysed as data, one of them would own a component."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from steadypca.arrays import Array
 from steadypca.io.table import ReadOptions, TableError, quote
 
 _TOTAL_WORDS = ("total", "totals", "subtotal", "grand total", "sum", "summe", "gesamt")
@@ -25,12 +27,12 @@ _ROUNDING = 1e-3
 _FEWEST_SUMMED = 4
 
 
-def labelled_totals(texts: pd.DataFrame) -> dict[int, str]:
+def labelled_totals(texts: pd.DataFrame, *, ends_table: bool) -> dict[int, str]:
     """Return the rows that call themselves totals, each with the evidence."""
     found = {}
     for name, cells in texts.items():
         marked = cells[cells.isin(_TOTAL_LABELS)].to_dict()
-        for row, cell in cells.iloc[-_LAST_ROWS:][::-1].dropna().items():
+        for row, cell in cells.iloc[::-1].iloc[: _LAST_ROWS * ends_table].dropna().items():
             if not _SUMMARY.fullmatch(cell.strip()) or (cells == cell).sum() > 1:
                 break
             marked[row] = cell
@@ -39,18 +41,23 @@ def labelled_totals(texts: pd.DataFrame) -> dict[int, str]:
     return found
 
 
-def unlabelled_totals(numbers: pd.DataFrame) -> dict[int, str]:
-    """Return the first or last row if each of its numbers is the sum of the rest of its column."""
-    if len(numbers) <= _FEWEST_SUMMED:
+def unlabelled_totals(numbers: pd.DataFrame, earlier: Array | None) -> dict[int, str]:
+    """Return the first or last row if each of its numbers is the sum of the rest of its column.
+
+    ``earlier`` holds the column sums of the rows before these, if there were any.
+    """
+    if len(numbers) <= (_FEWEST_SUMMED if earlier is None else 0):
         return {}
     X = numbers.to_numpy()
-    for position, others in ((-1, X[:-1]), (0, X[1:])):
+    for position, others in ((-1, X[:-1]), (0, X[1:]))[: 2 if earlier is None else 1]:
         filled = np.flatnonzero(np.isfinite(X[position]))
         with np.errstate(all="ignore"):
             # Column by column, so that an ordinary row is cleared after one sum.
+            sums = (
+                np.nansum(others[:, j]) + (0 if earlier is None else earlier[j]) for j in filled
+            )
             adds_up = all(
-                np.isclose(X[position, j], others[:, j].sum(), rtol=_ROUNDING, atol=0)
-                for j in filled
+                map(partial(np.isclose, rtol=_ROUNDING, atol=0), X[position, filled], sums)
             )
         if adds_up and np.any(X[position, filled]):
             return {int(numbers.index[position]): "it is the sum of the other rows"}

@@ -1,15 +1,20 @@
-"""Write CSV files that are whole or absent, and that a spreadsheet will not run."""
+"""Write files that are whole or absent, and CSV that a spreadsheet will not run."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
-from steadypca.io.spelling import is_plain
+from steadypca.io.formats import STANDARD_INPUT
+from steadypca.io.spelling import plain_pattern
 from steadypca.io.table import distinct_names
 
-_FORMULA_STARTS = ("=", "+", "-", "@")
+Frames = pd.DataFrame | Iterable[pd.DataFrame]
 
 
 def check_targets(targets: Iterable[Path], source: Path) -> None:
@@ -19,17 +24,19 @@ def check_targets(targets: Iterable[Path], source: Path) -> None:
             raise ValueError(f"--out: {target.parent} is a file. Name a folder.")
         if target.is_dir():
             raise ValueError(f"--out: {target} is a folder. Choose another place.")
-        if target.exists() and target.samefile(source):
+        if target.exists() and _is_input(target, source):
             raise ValueError(f"--out: {target} is the input file. Choose another folder.")
 
 
-def write_csv_files(frames: Mapping[Path, pd.DataFrame]) -> None:
-    """Write each frame to its path. No path changes until every frame is on disk."""
-    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.part") for path in frames}
+@contextmanager
+def atomic_files(paths: Iterable[Path]) -> Iterator[dict[Path, Path]]:
+    """Yield a draft to write for each path. No path changes unless the block runs to its end."""
+    # The suffix stays last, since numpy would add its own to any other.
+    drafts = {path: path.with_name(f".{os.getpid()}.part.{path.name}") for path in paths}
     try:
-        for path, frame in frames.items():
+        for path in drafts:
             path.parent.mkdir(parents=True, exist_ok=True)
-            _as_text(frame).to_csv(drafts[path], index=False, lineterminator="\n")
+        yield drafts
         for path, draft in drafts.items():
             draft.replace(path)
     finally:
@@ -37,16 +44,36 @@ def write_csv_files(frames: Mapping[Path, pd.DataFrame]) -> None:
             draft.unlink()
 
 
-def _as_text(frame: pd.DataFrame) -> pd.DataFrame:
-    safe = frame.set_axis(distinct_names(map(_defuse, frame.columns)), axis="columns")
-    for name in safe.select_dtypes(exclude="number").columns:
-        safe[name] = safe[name].map(_defuse)
-    return safe
+def write_csv_files(contents: Mapping[Path, Frames]) -> None:
+    """Write a CSV file to each path, all or none."""
+    with atomic_files(contents) as drafts:
+        for path, frames in contents.items():
+            write_csv(drafts[path], frames)
 
 
-def _defuse(cell: str) -> str:
-    """Mark a cell as text, with the apostrophe that spreadsheets use, if it could be a formula."""
-    cell = cell.strip()
-    if not cell.startswith(_FORMULA_STARTS) or is_plain(cell, ".") or is_plain(cell, ","):
-        return cell
-    return f"'{cell}"
+def write_csv(path: Path, frames: Frames) -> None:
+    """Write a frame, or a stream of frames with the same columns, without the index."""
+    with path.open("wb") as file:
+        for position, frame in enumerate([frames] if isinstance(frames, pd.DataFrame) else frames):
+            names = distinct_names(_defuse(pa.array(frame.columns)).to_pylist())
+            columns = [_defuse(pa.array(column)) for _, column in frame.items()]
+            options = pyarrow.csv.WriteOptions(include_header=position == 0)
+            pyarrow.csv.write_csv(pa.table(columns, names), file, options)
+
+
+def _is_input(target: Path, source: Path) -> bool:
+    # The shell may have opened the target as standard input.
+    status = os.fstat(0) if source == STANDARD_INPUT else source.stat()
+    return os.path.samestat(target.stat(), status)
+
+
+def _defuse(cells: pa.Array) -> pa.Array:
+    """Put the apostrophe that marks text before each cell that could be a formula."""
+    if not (pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)):
+        return cells
+    cells = pc.utf8_trim_whitespace(cells)
+    is_formula = pc.and_not(
+        pc.match_substring_regex(cells, "^[-=+@]"),
+        pc.match_substring_regex(cells, plain_pattern(".,")),
+    )
+    return pc.if_else(is_formula, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)

@@ -1,0 +1,47 @@
+"""Choose the source for a file. Its first bytes decide, since a pipe has no suffix."""
+
+import gzip
+import io
+import sys
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from steadypca.io.source import Source
+from steadypca.io.table import ReadOptions, TableError
+from steadypca.io.text import TextSource
+from steadypca.io.typed import ArraySource, ParquetSource
+from steadypca.io.workbook import sheet_source
+
+STANDARD_INPUT = Path("-")
+
+
+def open_source(path: Path, options: ReadOptions) -> Source:
+    """Open a file, or standard input for ``-``."""
+    stored: Path | bytes = path
+    # A pipe can be read only once, so its content is kept.
+    if path == STANDARD_INPUT:
+        stored = sys.stdin.buffer.read()
+    elif not path.is_file():
+        stored = path.read_bytes()
+
+    def reopen() -> BinaryIO:
+        return stored.open("rb") if isinstance(stored, Path) else io.BytesIO(stored)
+
+    with reopen() as stream:
+        signature = stream.read(8)
+    if signature.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        with reopen() as stream:
+            return sheet_source(stream, options)
+    if options.sheet is not None:
+        raise TableError("--sheet: this file is not a workbook.")
+    if signature.startswith(b"PAR1\x15"):
+        return ParquetSource(stored)
+    if signature.startswith(b"\x93NUMPY"):
+        return ArraySource(stored)
+    if signature.startswith(b"\x1f\x8b"):
+        return TextSource(lambda: cast(BinaryIO, _unzip(stored)), options)
+    return TextSource(reopen, options)
+
+
+def _unzip(stored: Path | bytes) -> gzip.GzipFile:
+    return gzip.open(stored if isinstance(stored, Path) else io.BytesIO(stored))
