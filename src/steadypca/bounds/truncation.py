@@ -16,6 +16,7 @@ import math
 from collections.abc import Callable
 
 from scipy.optimize import fminbound
+from scipy.special import exprel
 
 from steadypca.bounds import checks
 from steadypca.bounds.knowledge import Envelope, over, times
@@ -25,6 +26,9 @@ BALANCE, CURVATURE = 0.535, 0.604
 
 SEARCH = 1e-4, 1e2
 """Where theta sqrt(n kappa T lam) is sought. Its best value is about sqrt(2 log(T / lam delta))."""
+
+SMALLEST = 1e-100
+"""Ratios below this are replaced by a valid limit, which keeps their powers within range."""
 
 NORM_STEPS, NORM_TOLERANCE = 50, 1e-4
 """Every iterate for |G| is valid, so stopping early costs width and no confidence."""
@@ -170,7 +174,8 @@ def _units(
     """
     n, kurtosis, delta = checks.at_least("n", n, 1), checks.kurtosis(kurtosis), checks.delta(delta)
     trace = checks.size("trace", trace)
-    norm = min(checks.size("norm", norm), trace)
+    if norm := checks.size("norm", norm):
+        norm = min(max(norm, SMALLEST * trace), trace)
     unit = times(math.sqrt(trace), math.sqrt(norm)) * math.sqrt(kurtosis / n)
     spread = math.log(trace) - math.log(norm) if 0 < norm < trace else 0.0
     return n, unit, spread + math.log(2) - math.log(delta)
@@ -195,7 +200,7 @@ def _above(height: float, odds: float) -> float:
 
 def _below(height: float, odds: float) -> float:
     """How far Ĝ can fall short of G, in units. This side pays for the bias of truncation."""
-    if height < 1e-100:  # The bias alone, kappa T lam / (4 tau).
+    if height < SMALLEST:  # The bias alone, kappa T lam / (4 tau).
         return over(1, 4 * height)
     return _minimum(lambda a: max(-0.25 / math.expm1(-a), 0.5), height, odds)
 
@@ -207,8 +212,9 @@ def _minimum(
 
     def log_radius(log_step: float) -> float:
         step = math.exp(log_step)  # theta sqrt(n kappa T lam)
-        exponent = curvature(step * height) * step * step
-        log_expm1 = exponent + math.log(-math.expm1(-exponent))
+        c = curvature(step * height)
+        exponent = c * step * step
+        log_expm1 = exponent + math.log(c * exprel(-exponent)) + 2 * log_step
         return math.log(phi_inverse(odds + log_expm1)) - log_step
 
     low, high = (math.log(end / shrink) for end in SEARCH)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
 
-from steadypca.arrays import EPSILON, Array
+from steadypca.arrays import EPSILON, Array, Index
 
 ROUNDING_STEPS = 32
 """Rounding turns a well-conditioned basis by a few units of precision; this leaves a margin."""
@@ -26,10 +26,10 @@ def principal_angles(A: ArrayLike, B: ArrayLike) -> Array:
     Returns
     -------
     (min(rank A, rank B),)
-        Small angles come from their sines, so they stay accurate beside large ones.
+        Tiny angles stay accurate beside large ones.
     """
     first, second, _ = _bases(A, B)
-    return _principal(first, second)[0]
+    return _angles(first, second)
 
 
 class ProjectionPair:
@@ -78,7 +78,8 @@ class ProjectionPair:
         elif not (isinstance(tolerance, Real) and 0 <= tolerance < math.pi / 4):
             raise ValueError(f"tolerance={tolerance!r} is not an angle from 0 to below pi / 4.")
         (size, p), q = first.shape, second.shape[1]
-        angles, u, v = _principal(first, second)
+        angles = _angles(first, second)
+        u, v = _principal_vectors(first, second, angles)
         self.ranks, self.angles = (p, q), angles
         self.principal_vectors = u[:, : len(angles)], v[:, : len(angles)]
 
@@ -124,30 +125,34 @@ class ProjectionPair:
         )
 
 
-def _principal(first: Array, second: Array) -> tuple[Array, Array, Array]:
-    """The angles, and both orthonormal bases turned so that their principal vectors come first."""
-    left, cosines, right = np.linalg.svd(first.T @ second)
+def _angles(first: Array, second: Array) -> Array:
+    """Sines resolve the small angles and cosines the large ones, so each angle uses both."""
+    cosines = linalg.svdvals(first.T @ second)
+    sines = linalg.svdvals(_residual(second, first)[0])[::-1][: len(cosines)]
+    return np.arctan2(sines, cosines)
+
+
+def _principal_vectors(first: Array, second: Array, angles: Array) -> tuple[Array, Array]:
+    """Both orthonormal bases, turned so that their principal vectors come first."""
+    left, _, right = np.linalg.svd(first.T @ second)
     u, v = first @ left, second @ right.T
-    angles = np.arccos(np.minimum(cosines, 1))
     if small := np.count_nonzero(angles < math.pi / 4):
-        # Cosines cannot tell angles below 1e-8 apart, nor their vectors. Sines can.
-        sines, turn = _graded_svd(_reject(_reject(v[:, :small], first), first))
-        angles[:small] = np.arcsin(sines)
-        v[:, :small] = v[:, :small] @ turn
+        # Cosines cannot tell the vectors of angles below 1e-8 apart. Sines can.
+        triangle, pivots = _residual(v[:, :small], first)
+        v[:, :small] = v[:, pivots] @ np.linalg.svd(triangle)[2][::-1].T
         u[:, :small] = u[:, :small] @ (u[:, :small].T @ v[:, :small]) / np.cos(angles[:small])
-    # The two formulas can disagree in the last digit about a tie at pi / 4.
-    return np.maximum.accumulate(angles), u, v
+    return u, v
 
 
-def _graded_svd(matrix: Array) -> tuple[Array, Array]:
-    """Singular values, ascending, and right singular vectors as columns.
+def _residual(vectors: Array, basis: Array) -> tuple[Array, Index]:
+    """The triangular factor, and its pivots, of the parts of `vectors` outside `basis`.
 
-    Sorted rows and a pivoted QR keep the digits of a tiny value that comes from tiny rows.
+    Sorted rows and a pivoted QR keep the digits of a tiny singular value due to tiny rows.
     """
-    rows = np.argsort(-np.abs(matrix).max(axis=1))
-    _, triangle, pivots = linalg.qr(matrix[rows], mode="raw", pivoting=True)
-    _, values, right = linalg.svd(triangle, lapack_driver="gesvd")
-    return values[::-1], right.T[np.argsort(pivots), ::-1]
+    outside = _reject(_reject(vectors, basis), basis)
+    rows = np.argsort(-np.abs(outside).max(axis=1))
+    _, triangle, pivots = linalg.qr(outside[rows], mode="raw", pivoting=True)
+    return triangle, pivots
 
 
 def _reject(vectors: Array, basis: Array) -> Array:
