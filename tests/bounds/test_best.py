@@ -81,6 +81,14 @@ def test_an_envelope_narrows_the_intervals_of_small_variances():
     assert intervals == pytest.approx(np.array([[90, 110], [1, 2]]))
 
 
+def test_a_hard_cut_allows_for_two_axes_that_swap():
+    # Moving the two eigenvalues at the cut by 0.51 each reverses their order.
+    deviation = Deviation(hs_radius=0.51 * math.sqrt(2))
+    bound = bounds.projection_bounds([9, 8, 7, 3, 2], deviation, 4)
+    assert bound.operator == 1
+    assert math.sqrt(2) <= bound.hilbert_schmidt < 2.1
+
+
 def test_a_hilbert_schmidt_radius_passes_through_a_filter():
     bound = bounds.projection_bounds([5, 4, 3, 2], Deviation(hs_radius=0.3), Ramp(4.0, 1.0))
     assert bound == pytest.approx((0.1, 0.1))

@@ -64,6 +64,11 @@ def test_leakage_is_nearly_attained():
     assert worst == pytest.approx(bounds.leakage([3, 2], 0.01, 1, 1), rel=0.02)
 
 
+def test_leakage_exceeds_the_radius_over_the_gap():
+    worst = worst_in_a_plane([3.0, 2.0], 0.4, lambda case: leaked(case, 1))
+    assert 0.44 < worst <= bounds.leakage([3, 2], 0.4, 1, 1)
+
+
 @pytest.mark.parametrize("radius", [0.01, 0.7, 1.5])
 def test_variance_lost_is_attained(radius):
     worst = worst_in_a_plane([3.0, 2.0], radius, lambda case: case.loss(1))
