@@ -133,6 +133,12 @@ def test_lines_above_two_columns_are_neither_names_nor_rows(read, above):
     assert table.numbers.to_numpy().tolist() == [[1.5, 2], [3.5, 7], [0.5, 4]]
 
 
+def test_rows_longer_than_the_text_shown_to_the_sniffer(read):
+    X = np.random.default_rng(0).normal(size=(4, 1_200)).round(12)
+    lines = [(f"g{j}" for j in range(X.shape[1])), *(map(str, row) for row in X)]
+    assert_array_equal(read("\n".join(map(";".join, lines)).replace(".", ",")).numbers, X)
+
+
 def test_a_single_column(read):
     assert read("body mass\n1.5\n2.5\n7\n").numbers.to_dict("list") == {"body mass": [1.5, 2.5, 7]}
 

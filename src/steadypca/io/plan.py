@@ -63,9 +63,10 @@ def make_plan(source: Source, cells: pa.Table, options: ReadOptions) -> Plan:
         )
 
     written = [name for name in units if columns[name].type == pa.string()]
+    sample = chain.from_iterable(judged[name] for name in written)
     decimal = (
         options.decimal
-        or likely_decimal(chain.from_iterable(judged[name] for name in written))
+        or likely_decimal(islice(sample, _JUDGED_CELLS))
         or likely_decimal(_spellings(columns[name] for name in written))
     )
     notes = [

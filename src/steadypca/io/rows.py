@@ -12,6 +12,9 @@ import pyarrow.csv
 from steadypca.io.layout import Layout, skipped_lines
 from steadypca.io.table import TableError, name_rows
 
+# pyarrow's default block, widened for wide tables, where it makes an array per column and block.
+_BLOCK_BYTES = 2**20
+_BLOCK_BYTES_PER_COLUMN = 2**10
 _END = "\N{END OF TEXT}"
 
 
@@ -31,9 +34,10 @@ def split_rows(text: str, layout: Layout, first_row: int, notes: list[str]) -> p
 def _split_even(text: str, layout: Layout) -> pa.Table:
     # No real column has a blank name.
     names = layout.names + [""] * (layout.cells_per_row - len(layout.names))
+    block_size = min(max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * len(names)), 2**31 - 1)
     return pyarrow.csv.read_csv(
         pa.BufferReader(text.encode()),
-        pyarrow.csv.ReadOptions(column_names=names),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=block_size),
         pyarrow.csv.ParseOptions(delimiter=layout.delimiter, newlines_in_values='"' in text),
         pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()),

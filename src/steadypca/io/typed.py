@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 from steadypca.io.source import Source, reading_as
 from steadypca.io.table import TableError, column_names
 
-# 32 MB as float64, and long enough columns to hide the cost of visiting each in Python.
-BATCH_CELLS = 4_000_000
+# 16 MB as float64, and long enough columns to hide the cost of visiting each in Python.
+BATCH_CELLS = 2_000_000
 # Without a buffer, pyarrow loads a whole row group, which may be gigabytes.
 _BUFFER_BYTES = 2**16
 _PARQUET_FAILURES = (pa.ArrowException, OSError, ValueError)
