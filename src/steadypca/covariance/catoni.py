@@ -6,12 +6,13 @@ basis, and the basis is then replaced by that matrix's eigenvectors.
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from steadypca.arrays import Array, Index
 from steadypca.covariance.estimate import Estimate, Request
-from steadypca.covariance.scatter import full_weight, scatter, solve
+from steadypca.covariance.scatter import full_weight, scatter
 from steadypca.covariance.truncated import robust_mean
 from steadypca.maths.spectrum import Spectrum, orient
 from steadypca.samples import Block, Sample
@@ -31,25 +32,25 @@ MOST_WORK = 1e10
 
 
 def catoni(sample: Sample, request: Request) -> Estimate:
-    rank = min(sample.count, sample.shape[1])
-    if sample.count * rank**2 > MOST_WORK:
+    rows, rank = sample.shape[0], min(sample.shape)
+    if rows * rank**2 > MOST_WORK:
         raise ValueError(
             f"estimator='catoni' solves an equation over all rows for each pair of axes, and "
-            f"{sample.count} rows x {rank}^2 pairs is past its limit of {MOST_WORK:.0e}. "
+            f"{rows} rows x {rank}^2 pairs is past its limit of {MOST_WORK:.0e}. "
             "Use estimator='adaptive' or 'truncated'."
         )
     centre = robust_mean(sample, request) if request.centred else np.zeros(sample.shape[1])
     sample = sample.shifted(centre)
-    plain = scatter(sample, full_weight, centred=False)
+    plain = scatter(sample, centre, full_weight, Request(centred=False))
 
-    axes = solve(plain.matrix, None).axes
+    axes = plain.spectrum.axes
     for _ in range(ROUNDS):
         values, turn = np.linalg.eigh(_polarised(sample, axes))
         axes = orient(turn.T[::-1] @ axes)
-    values = values[::-1] * sample.count / (sample.count - request.centred)
+    values = values[::-1] * sample.count / sample.divisor(request.centred)
     values = values[values > 0]
     spectrum = Spectrum(values, axes[: len(values)], float(values.sum()))
-    return Estimate(spectrum, centre, plain.effective_rows, centre, full_weight)
+    return replace(plain, spectrum=spectrum, eigenvalues=values)
 
 
 def _polarised(sample: Sample, axes: Array) -> Array:
@@ -68,8 +69,8 @@ def _moments(sample: Sample, axes: Array, signs: Array) -> tuple[Array, Array]:
 
     def powers(block: Block) -> tuple[Array, Array, Array]:
         scores = block.project(axes)
-        squares = scores * scores
-        return scores @ scores.T, squares @ squares.T, (squares * scores) @ scores.T
+        squares, counted = scores * scores, scores * block.weights
+        return counted @ scores.T, (counted * scores) @ squares.T, (counted * squares) @ scores.T
 
     second, even, odd = (total / sample.count for total in sample.reduce(powers))
     mean = np.add.outer(second.diagonal(), second.diagonal()) + 2 * signs * second
@@ -123,10 +124,8 @@ def _influence(
 
     def add(block: Block) -> tuple[Array, Array]:
         scores = block.project(axes)
-        if not block.weights.all():
-            scores = scores[:, block.weights > 0]
         sums = np.zeros((2, len(directions)))
-        height = max(TILE_CELLS // max(scores.shape[1], 1), 1)
+        height = max(TILE_CELLS // len(block), 1)
         for start in range(0, len(directions), height):
             tile = slice(start, start + height)
             mixing = np.zeros((len(first[tile]), len(axes)))
@@ -137,8 +136,8 @@ def _influence(
             t = q - slope[tile, None]
             h = np.maximum(1 - np.abs(t), 0)
             g = (1 + h * h) / 2
-            sums[0, tile] = np.copysign(np.log(g), t).sum(axis=1)
-            sums[1, tile] = np.vecdot(h / g, q)
+            sums[0, tile] = np.copysign(np.log(g), t) @ block.weights
+            sums[1, tile] = (h / g * q) @ block.weights
         return sums[0], sums[1]
 
     return sample.reduce(add)

@@ -22,14 +22,11 @@ class Request:
         The covariance if true, else the Gram operator.
     components : int or None
         How many leading components to solve for. None asks for all.
-    used : callable, optional
-        Reads from a provisional estimate how many of those components will be used.
     """
 
     centred: bool = True
     seed: int = 0
     components: int | None = None
-    used: Callable[[Spectrum, float], int] | None = None
 
 
 @dataclass(frozen=True)
@@ -41,25 +38,32 @@ class Estimate:
     spectrum : Spectrum
     centre : (d,)
         The estimate of the mean. Zero for a Gram operator.
+    sample : Sample
+        The rows as the rules see them, measured from a rough centre.
+    rule : callable
+        The frozen rule that weighted the rows in the operator whose axes were taken.
+    eigenvalues : (k,)
+        That operator's eigenvalues, whose gaps say how steady the axes are.
     effective_rows : float
         How many Gaussian rows would leave as much noise in the axes.
-    origin : (d,)
-        The point from which `rule` measures rows.
-    rule : callable
-        The frozen rule by which rows were weighted.
+    variance_rule : callable or None
+        The rule under which the variances were measured, if it is another one.
     tuning : dict
         What the estimator chose from the data.
     """
 
     spectrum: Spectrum
     centre: Array
-    effective_rows: float
-    origin: Array
+    sample: Sample
     rule: RowRule
+    eigenvalues: Array
+    effective_rows: float
+    variance_rule: RowRule | None = None
     tuning: dict[str, float] = field(default_factory=dict)
 
-    def row_weights(self, sample: Sample) -> Array:
-        return sample.shifted(self.origin).map(lambda block: block.weights * self.rule(block))
+    def row_weights(self) -> Array:
+        rule = self.rule
+        return self.sample.map(lambda block: (block.weights > 0) * rule(block))
 
 
 Estimator: TypeAlias = Callable[[Sample, Request], Estimate]

@@ -10,7 +10,7 @@ from steadypca.covariance.estimate import Estimate, Request
 from steadypca.covariance.location import first_origin
 from steadypca.covariance.scatter import ROWS_PER_COLUMN, effective_rows, solve
 from steadypca.samples import Block, Sample
-from steadypca.samples.chance import deal
+from steadypca.samples.chance import group_of, members
 
 DELTA = 0.1
 """The failure probability that the number of groups is chosen for, as for `catoni`."""
@@ -28,26 +28,28 @@ class GroupWeights:
     seed: int
 
     def __call__(self, block: Block) -> Array:
-        return self.weights[deal(block.rows, len(self.weights), self.seed)[0]]
+        return self.weights[group_of(block.rows, len(self.weights), self.seed)]
 
 
 def median_of_means(sample: Sample, request: Request) -> Estimate:
     origin = first_origin(sample, request)
-    groups = max(min(GROUPS, sample.count // 2), 1)
+    sample = sample.shifted(origin)
+    groups, size = max(min(GROUPS, int(sample.count // 2)), 1), sample.shape[1]
 
     def moments(block: Block) -> tuple[Array, Array, Array, Array]:
-        group = deal(block.rows, groups, request.seed)[0]
-        members = (group == np.arange(groups)[:, None]) * block.weights
-        squares = block.squared_norms()
-        matrices = np.empty((groups, sample.shape[1], sample.shape[1]))
-        for member, matrix in zip(members, matrices, strict=True):
-            rows = block.values[member > 0]
-            np.matmul(rows.T, rows, out=matrix)
-        return members.sum(axis=1), block.combine(members), matrices, members @ squares**2
+        counts, fourth = np.zeros((2, groups))
+        sums, matrices = np.zeros((groups, size)), np.zeros((groups, size, size))
+        for group, seats in enumerate(members(block.rows, groups, request.seed)):
+            if len(part := block[seats[seats < len(block)]]):
+                counts[group] = part.weights.sum()
+                fourth[group] = part.weights @ part.squared_norms() ** 2
+                sums[group], matrices[group] = part.combine(part.weights), part.gram(part.weights)
+        return counts, sums, matrices, fourth
 
-    counts, means, matrices, fourth = sample.shifted(origin).reduce(
-        moments, at_least=int(2 * ROWS_PER_COLUMN * sample.shape[1])
+    counts, means, matrices, fourth = sample.reduce(
+        moments, at_least=int(2 * ROWS_PER_COLUMN * size)
     )
+    counts[counts == 0] = 1  # A tiny sample may leave a group with masked rows only.
     means /= counts[:, None]
     matrices /= counts[:, None, None]
     centre = np.zeros_like(origin)
@@ -60,10 +62,12 @@ def median_of_means(sample: Sample, request: Request) -> Estimate:
     matrix = np.tensordot(weights, matrices, 1)
     per_row = weights / counts
     rows = effective_rows(matrix, float(per_row**2 @ fourth), sample.count)
-    matrix *= sample.count / (sample.count - request.centred)
+    matrix *= sample.count / sample.divisor(request.centred)
     rule = GroupWeights(per_row / per_row.max(), request.seed)
     spectrum = solve(matrix, request.components)
-    return Estimate(spectrum, origin + centre, rows, origin, rule, {"groups": groups})
+    return Estimate(
+        spectrum, origin + centre, sample, rule, spectrum.variances, rows, tuning={"groups": groups}
+    )
 
 
 def geometric_median(points: Array) -> Array:

@@ -1,13 +1,13 @@
 """The truncated covariance, (1/n) sum min(1, tau / |x|^2) x x'."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from steadypca.arrays import Array
 from steadypca.covariance.estimate import Estimate, Request
 from steadypca.covariance.location import first_origin
-from steadypca.covariance.scatter import full_weight, scatter, solve
+from steadypca.covariance.scatter import full_weight, scatter
 from steadypca.samples import Block, Sample
 
 BUDGET = 6
@@ -21,21 +21,20 @@ class Truncation:
 
     level: float
 
-    def of(self, squares: Array) -> Array:
-        return 1 / np.maximum(squares / self.level, 1)
-
     def __call__(self, block: Block) -> Array:
-        return block.recall(self, lambda: self.of(block.squared_norms()))
+        return 1 / np.maximum(masses(block) / self.level, 1)
+
+
+def masses(block: Block) -> Array:
+    """What each row adds to the trace, before any rule weights it."""
+    return block.weights * block.squared_norms()
 
 
 def truncated(sample: Sample, request: Request) -> Estimate:
     origin = first_origin(sample, request)
     sample = sample.shifted(origin)
     rule = truncation(sample)
-    moments = scatter(sample, rule, request.centred)
-    spectrum = solve(moments.matrix, request.components)
-    centre = origin + moments.mean
-    return Estimate(spectrum, centre, moments.effective_rows, origin, rule, {"level": rule.level})
+    return replace(scatter(sample, origin, rule, request), tuning={"level": rule.level})
 
 
 def robust_mean(sample: Sample, request: Request, truncate: bool = True) -> Array:
@@ -56,7 +55,7 @@ def truncation(sample: Sample) -> Truncation:
     """One pass that tunes the level to the rows' fourth moment."""
 
     def largest(block: Block) -> tuple[list[Array], float]:
-        squares = block.squared_norms()
+        squares = masses(block)
         squares.partition(cut := max(len(squares) - BUDGET, 0))
         return [squares[cut:].copy()], float(squares[:cut] @ squares[:cut])
 
@@ -64,7 +63,7 @@ def truncation(sample: Sample) -> Truncation:
     return Truncation(clip_level(np.concatenate(tops), others, BUDGET, sample.count))
 
 
-def clip_level(largest: Array, others: float, budget: int, count: int) -> float:
+def clip_level(largest: Array, others: float, budget: int, count: float) -> float:
     """The tau that solves sum min(|x|^2, tau)^2 = budget tau^2.
 
     This is Catoni's level, sqrt(n E|x|^4 / budget), with the fourth moment clipped at that same
@@ -76,10 +75,10 @@ def clip_level(largest: Array, others: float, budget: int, count: int) -> float:
         The largest squared norms, in any order.
     others : float
         The sum of |x|^4 over the remaining rows.
-    count : int
+    count : float
         The number of rows. A very small sample has none to spare.
     """
-    budget = min(budget, count // 4, len(largest) + 1)
+    budget = min(budget, int(count // 4), len(largest) + 1)
     # Clipping j rows would give tau^2 = (the sum over the others) / (budget - j).
     unclipped = np.cumsum(np.append(others, np.sort(largest) ** 2))[::-1][:budget]
     level = np.sqrt((unclipped / np.arange(budget, 0, -1)).min(initial=np.inf))

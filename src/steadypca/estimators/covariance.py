@@ -2,19 +2,14 @@
 
 from typing import Any, Self
 
-from scipy.linalg import pinvh
 from sklearn.covariance import EmpiricalCovariance
+from sklearn.utils.validation import check_is_fitted
 
 from steadypca.arrays import Array
-from steadypca.estimators.fitting import Settings, choose_space, estimate, screen_rows
-from steadypca.estimators.validation import (
-    FLAGS,
-    check_choice,
-    check_table,
-    column_names,
-    result_type,
-)
-from steadypca.samples import ArraySample
+from steadypca.estimators.fitting import Fit, Settings, fit_table, record_rows
+from steadypca.estimators.tables import check_table
+from steadypca.estimators.validation import FLAGS, check_choice
+from steadypca.maths.spectrum import decompose
 from steadypca.samples.threads import blas
 
 
@@ -57,31 +52,31 @@ class RobustCovariance(EmpiricalCovariance):
         self.store_precision = store_precision
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Estimate the covariance of the (n_samples, n_features) table X. `y` is ignored."""
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Estimate the covariance of X. `y` is ignored, and `sample_weight` holds frequencies."""
         settings = Settings.of(self)
         check_choice("store_precision", self.store_precision, FLAGS)
-        table = check_table(self, X, fitting=True)
+        table = check_table(self, X, fitting=True, sample_weight=sample_weight)
         with blas.single_threaded():
-            screened = screen_rows(ArraySample(table), settings, column_names(self))
-            fit = estimate(screened, choose_space(screened.sample), settings)
-            spectrum = fit.spectrum()
-
-        dtype = result_type(table)
-        self.covariance_ = spectrum.matrix().astype(dtype, copy=False)
-        self.location_ = fit.mean.astype(dtype)
-        self.precision_ = None
-        if self.store_precision:
-            self.precision_ = spectrum.matrix(power=-1).astype(dtype, copy=False)
-        self.row_weights_ = fit.row_weights
-        self.set_aside_ = screened.set_aside
-        self.solver_ = fit.space.name
-        self.tuning_ = fit.estimate.tuning
+            self._adopt(fit_table(table, settings))
         return self
+
+    def _adopt(self, fit: Fit) -> None:
+        spectrum, dtype = fit.spectrum(), fit.table.dtype
+        with blas.threaded_for(spectrum.axes.size * spectrum.axes.shape[1]):
+            self.covariance_ = spectrum.matrix().astype(dtype, copy=False)
+            self.precision_ = None
+            if self.store_precision:
+                self.precision_ = spectrum.matrix(power=-1).astype(dtype, copy=False)
+        self.location_ = fit.mean.astype(dtype)
+        record_rows(self, fit)
 
     def get_precision(self) -> Array:
         """The pseudo-inverse of `covariance_`."""
-        return pinvh(self.covariance_) if self.precision_ is None else self.precision_
+        check_is_fitted(self)
+        if self.precision_ is None:
+            return decompose(self.covariance_).matrix(power=-1)
+        return self.precision_
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "covariance_")

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from steadypca.arrays import Array
+from steadypca.estimators.fitting import Fit
 from steadypca.maths import cuts
 from steadypca.maths.automatic import automatic
 from steadypca.maths.cuts import Cut, components
@@ -34,8 +35,8 @@ class Cutter:
         full, kept = self.counts
         return kept + (full < kept)
 
-    def __call__(self, variances: Array, trace: float, rows: float, dimension: int) -> Cut:
-        """Cut the positive `variances`; see `automatic` for the other arguments."""
+    def __call__(self, fit: Fit) -> Cut:
+        variances, trace = fit.variances, fit.trace
         padded = np.append(variances, np.zeros(max(self.most - len(variances), 0)))[: self.most]
         if self.counts is not None:
             full, kept = self.counts
@@ -50,27 +51,25 @@ class Cutter:
                 count, f"Kept the {components(count)} that hold {share} of the variance."
             )
         if self.filter is not None:
-            return cuts.filtered(padded, self.filter, "Kept the components that the ramp weights.")
-        return automatic(variances, trace, rows, dimension, self.smooth)
+            return _checked(self.filter, variances)
+        return automatic(variances, trace, fit.estimate.effective_rows, fit.dimension, self.smooth)
 
-    def check(self, cut: Cut, variances: Array) -> None:
-        """Refuse a user's filter that keeps nothing, or is steeper than its constant says."""
-        if self.filter is None:
-            return
-        if not len(cut.weights):
-            raise ValueError(
-                f"ramp gives no weight to any component: the variances run from "
-                f"{variances[0]:.6g} down to {variances[-1]:.6g}."
-            )
-        weights = self.filter(variances)
-        slack = 1e-9 * np.abs(weights).max()
-        if not (
-            np.abs(np.diff(weights)) <= self.filter.lipschitz * -np.diff(variances) + slack
-        ).all():
-            raise ValueError(
-                f"ramp's function is not finite, or is steeper than its Lipschitz constant "
-                f"{self.filter.lipschitz:g}, on the fitted variances."
-            )
+
+def _checked(function: Filter, variances: Array) -> Cut:
+    """Refuse a user's filter that keeps nothing, or is steeper than its constant says."""
+    weights = function(variances)
+    slack = 1e-9 * np.abs(weights).max()
+    if not (np.abs(np.diff(weights)) <= function.lipschitz * -np.diff(variances) + slack).all():
+        raise ValueError(
+            f"ramp's function is not finite, or is steeper than its Lipschitz constant "
+            f"{function.lipschitz:g}, on the fitted variances."
+        )
+    if not weights.any():
+        raise ValueError(
+            f"ramp gives no weight to any component: the variances run from "
+            f"{variances[0]:.6g} down to {variances[-1]:.6g}."
+        )
+    return cuts.filtered(variances, function, "Kept the components that the ramp weights.")
 
 
 def parse_cut(n_components: Any, ramp: Any, shape: tuple[int, int]) -> Cutter:

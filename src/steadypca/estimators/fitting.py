@@ -7,14 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from steadypca.arrays import Array
+from steadypca.arrays import Array, Index
 from steadypca.covariance import ESTIMATORS, Estimate, Request
 from steadypca.covariance.truncated import robust_mean
+from steadypca.estimators.tables import Table
 from steadypca.estimators.validation import FLAGS, check_choice, seed_from
 from steadypca.maths.spectrum import Spectrum
-from steadypca.samples import PairedSample, Sample
-from steadypca.screen import ColumnNames, Screened, SetAsideWarning, screen
-from steadypca.spaces import GramSpace, IdentitySpace, Space
+from steadypca.samples import Sample
+from steadypca.samples.frequencies import Repeats, repeat
+from steadypca.samples.pairs import Pairs
+from steadypca.screen import Screened, SetAside, SetAsideWarning, screen
+from steadypca.spaces import Space, linear_space
 
 
 @dataclass(frozen=True)
@@ -42,15 +45,22 @@ class Settings:
     def centred(self) -> bool:
         return bool(self.center)
 
+    @property
+    def robust(self) -> bool:
+        return self.estimator != "empirical"
+
 
 @dataclass(frozen=True)
 class Fit:
-    """An estimate in the coordinates of a space, with the way back to the user's units."""
+    """An estimate in the coordinates of a space, with the way back to the user's rows and units."""
 
+    table: Table
+    settings: Settings
     screened: Screened
     space: Space
     estimate: Estimate
-    row_weights: Array
+    repeats: Repeats | None = None
+    pairs: Pairs | None = None
 
     @property
     def mean(self) -> Array:
@@ -64,69 +74,93 @@ class Fit:
     def trace(self) -> float:
         return self.estimate.spectrum.trace * self.screened.unit**2
 
+    @property
+    def observations(self) -> float:
+        """How many observations were used, counting each row by its frequency."""
+        sample = self.space.coordinates
+        return sample.count / sample.counting.one
+
+    @property
+    def dimension(self) -> int:
+        """The number of directions over which the trace is spread."""
+        rank = len(self.estimate.eigenvalues)
+        # With few rows a small rank is no sign of a small dimension.
+        exhausted = rank >= self.estimate.sample.count // 2 - 1
+        return max(int(self.screened.varying.sum()), rank) if exhausted else rank
+
+    @property
+    def set_aside(self) -> SetAside:
+        errors = self.screened.set_aside
+        return replace(errors, rows=self.user_rows(errors.rows))
+
+    def user_rows(self, rows: Index) -> Index:
+        return rows if self.repeats is None else np.unique(self.repeats.sources[rows])
+
+    def row_weights(self) -> Array:
+        weights = self.estimate.row_weights()
+        if self.pairs is not None:
+            weights = self.pairs.to_rows(weights)
+        return weights if self.repeats is None else self.repeats.per_row(weights)
+
     def spectrum(self, count: int | None = None) -> Spectrum:
-        """The leading eigenpairs, in the columns of X."""
+        """The leading eigenpairs in the columns of X, but none that rounding X could explain."""
+        limits, variances = np.finfo(self.table.dtype), self.variances[:count]
+        if not limits.tiny < variances[0] < limits.max:
+            raise ValueError(
+                f"The largest variance of X is {variances[0]:.0e}, which {limits.dtype} cannot "
+                "hold. Change the units of X, or pass it as float64."
+            )
         axes = self.space.lift(self.estimate.spectrum.axes[:count])
-        return Spectrum(self.variances[:count], axes, self.trace)
+        real = np.flatnonzero(variances > axes**2 @ (limits.eps * self.screened.magnitudes) ** 2)
+        rank = real.max(initial=0) + 1
+        return Spectrum(variances[:rank], axes[:rank], self.trace)
 
 
-def screen_rows(raw: Sample, settings: Settings, names: ColumnNames = None) -> Screened:
-    screened = screen(
-        raw,
-        centred=settings.centred,
-        scale=settings.scale,
-        clip_scale=settings.estimator != "empirical",
-        set_aside=settings.estimator == "adaptive" and settings.errors == "set_aside",
-        seed=settings.seed,
-        names=names,
-    )
-    if len(screened.set_aside.rows):
-        warnings.warn(
-            f"{screened.set_aside} `set_aside_` lists them, and errors='keep' keeps them.",
-            SetAsideWarning,
-            stacklevel=3,
-        )
-    return screened
-
-
-def choose_space(sample: Sample) -> Space:
-    """The one place that chooses the solver: work at the smaller of the two sizes."""
-    rows, columns = sample.shape
-    return GramSpace(sample) if columns > rows else IdentitySpace(sample)
-
-
-def estimate(
-    screened: Screened,
-    space: Space,
+def fit_table(
+    table: Table,
     settings: Settings,
     components: int | None = None,
-    used: Callable[[Array, float, float], int] | None = None,
+    choose_space: Callable[[Screened], Space] = lambda screened: linear_space(screened.sample),
 ) -> Fit:
-    """Run the estimator. See `Request` for `components` and `used`, here in the user's units."""
-    unit = screened.unit**2
-    request = Request(
-        settings.centred,
-        settings.seed,
-        components,
-        used
-        and (lambda spectrum, rows: used(spectrum.variances * unit, spectrum.trace * unit, rows)),
+    """Solve for at least `components` eigenpairs; None asks for all."""
+    repeats = None if table.frequencies is None else repeat(table.storage, table.frequencies)
+    screened = screen(
+        Sample(table.storage) if repeats is None else repeats.sample,
+        centred=settings.centred,
+        scale=settings.scale,
+        clip_scale=settings.robust,
+        set_aside=settings.estimator == "adaptive" and settings.errors == "set_aside",
+        seed=settings.seed,
+        names=table.names,
     )
-    run, sample = ESTIMATORS[settings.estimator], space.coordinates
+    space = choose_space(screened)
+    run, request = (
+        ESTIMATORS[settings.estimator],
+        Request(settings.centred, settings.seed, components),
+    )
     if settings.center != "pairs":
-        result = run(sample, request)
-        return Fit(screened, space, result, result.row_weights(sample))
+        return Fit(table, settings, screened, space, run(space.coordinates, request), repeats)
 
-    pairs = PairedSample(sample, settings.seed)
-    result = run(pairs, replace(request, centred=False))
-    mean = robust_mean(sample, request, truncate=settings.estimator != "empirical")
-    weights = pairs.to_rows(result.row_weights(pairs))
-    return Fit(screened, space, replace(result, centre=mean), weights)
+    pairs = Pairs(space.coordinates, settings.seed)
+    estimate = run(pairs.sample, replace(request, centred=False))
+    if not len(estimate.spectrum.variances):
+        raise ValueError(
+            "center='pairs' happened to match only equal rows, which leaves no variance. "
+            "Use center=True."
+        )
+    mean = robust_mean(space.coordinates, request, truncate=settings.robust)
+    return Fit(table, settings, screened, space, replace(estimate, centre=mean), repeats, pairs)
 
 
-def rounding_variances(fit: Fit, axes: Array, precision: float) -> Array:
-    """The variance that rounding the stored numbers could give each of the `axes`."""
-    scale = fit.screened.scale
-    size = np.abs(fit.screened.origin) + fit.screened.spreads
-    return (
-        axes**2 @ (precision * fit.screened.varying * size / (1 if scale is None else scale)) ** 2
-    )
+def record_rows(model: Any, fit: Fit) -> None:
+    """Store on the model how the rows were treated, and warn of any that were set aside."""
+    model.row_weights_ = fit.row_weights()
+    model.set_aside_ = fit.set_aside
+    model.solver_ = fit.space.name
+    model.tuning_ = {**fit.estimate.tuning, "seed": fit.settings.seed}
+    if len(model.set_aside_.rows):
+        warnings.warn(
+            f"{model.set_aside_} `set_aside_` lists them, and errors='keep' keeps them.",
+            SetAsideWarning,
+            stacklevel=4,
+        )

@@ -1,35 +1,21 @@
 """Robust PCA for tables."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import check_array, check_is_fitted
+from sklearn.utils.validation import check_is_fitted
 
 from steadypca.arrays import Array
-from steadypca.estimators.cutting import parse_cut
-from steadypca.estimators.fitting import (
-    Settings,
-    choose_space,
-    estimate,
-    rounding_variances,
-    screen_rows,
-)
-from steadypca.estimators.validation import (
-    FLAGS,
-    check_choice,
-    check_table,
-    column_names,
-    result_type,
-)
-from steadypca.maths.cuts import Cut
-from steadypca.maths.spectrum import complete, orient
-from steadypca.samples import ArraySample, Block, Sample
-from steadypca.samples.threads import blas
-from steadypca.screen import refuse_non_finite
+from steadypca.estimators.base import BasePCA, map_rows
+from steadypca.estimators.fitting import Fit
+from steadypca.estimators.tables import Table
+from steadypca.maths.spectrum import Spectrum, complete, orient
+from steadypca.samples import Block, Sample
+from steadypca.screen import Screened
+from steadypca.spaces import Space, linear_space
 
 
-class RobustPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class RobustPCA(BasePCA):
     """Principal components from a covariance estimate made for heavy tails.
 
     Parameters
@@ -109,85 +95,24 @@ class RobustPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         self.errors = errors
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Find the components of the (n_samples, n_features) table X. `y` is ignored."""
-        settings = Settings.of(self)
-        check_choice("whiten", self.whiten, FLAGS)
-        table = check_table(self, X, fitting=True)
-        cutter = parse_cut(self.n_components, self.ramp, table.shape)
-        dtype = result_type(table)
+    def _space(self, screened: Screened) -> Space:
+        return linear_space(screened.sample)
 
-        with blas.single_threaded():
-            screened = screen_rows(ArraySample(table), settings, column_names(self))
-
-            def choose_cut(variances: Array, trace: float, rows: float) -> Cut:
-                # With few rows a small rank is no sign of a small dimension.
-                exhausted = len(variances) >= screened.sample.count // 2 - 1
-                dimension = int(screened.varying.sum()) if exhausted else len(variances)
-                return cutter(variances, trace, rows, dimension)
-
-            fit = estimate(
-                screened,
-                choose_space(screened.sample),
-                settings,
-                cutter.needed,
-                None if cutter.needed else lambda *view: len(choose_cut(*view).weights) + 1,
-            )
-            cut = choose_cut(fit.variances, fit.trace, fit.estimate.effective_rows)
-            cutter.check(cut, fit.variances)
-            count = len(cut.weights)
-            spectrum = fit.spectrum(count)
-            axes = orient(complete(spectrum.axes, count))
-
-        variances = np.zeros(count)
-        variances[: len(spectrum.variances)] = spectrum.variances
-        noise = variances <= rounding_variances(fit, axes, float(np.finfo(dtype).eps))
-        variances[np.logical_and.accumulate(noise[::-1])[::-1]] = 0
-        if variances[0] > np.finfo(dtype).max:
-            raise ValueError("The variances of X are too large for float32. Pass it as float64.")
-
-        self.components_ = axes.astype(dtype)
-        self.explained_variance_ = variances.astype(dtype)
-        self.explained_variance_ratio_ = (variances / fit.trace).astype(dtype)
-        self.component_weights_ = cut.weights.astype(dtype)
+    def _keep_axes(self, fit: Fit, spectrum: Spectrum, count: int) -> None:
+        dtype, scale = fit.table.dtype, fit.screened.scale
+        self.components_ = orient(complete(spectrum.axes, count)).astype(dtype)
         self.mean_ = fit.mean.astype(dtype)
-        self.scale_ = None if screened.scale is None else screened.scale.astype(dtype)
-        self.row_weights_ = fit.row_weights
-        self.set_aside_ = screened.set_aside
-        self.cut_ = cut
-        self.solver_ = fit.space.name
-        self.tuning_ = fit.estimate.tuning
-        self.n_components_ = count
-        self.n_samples_ = len(table)
-        degrees = screened.sample.count - settings.centred
-        self.singular_values_ = (np.sqrt(variances) * degrees**0.5).astype(dtype)
-        left = min(table.shape) - count
-        self.noise_variance_ = max(fit.trace - variances.sum(), 0) / left if left else 0.0
-        return self
+        self.scale_ = None if scale is None else scale.astype(dtype)
 
-    def transform(self, X: Any) -> Array:
-        """Scores: `(X - mean_) / scale_ @ components_.T * component_weights_`."""
-        check_is_fitted(self)
-        table = check_table(self, X, fitting=False)
-        factors = self.component_weights_.astype(float)
-        if self.whiten:
-            deviations = np.sqrt(self.explained_variance_)
-            factors = np.divide(factors, deviations, out=0 * factors, where=deviations > 0)
-        loadings, dtype = self.components_ * factors[:, None], result_type(table)
-        return self._map(table, lambda block: (block.values @ loadings.T).astype(dtype, copy=False))
+    def _embed(self, table: Table) -> tuple[Sample, Array]:
+        factor = None if self.scale_ is None else 1 / self.scale_.astype(float)
+        sample = Sample(table.storage, offset=self.mean_.astype(float), factor=factor)
+        return sample, self.components_.astype(float)
 
     def inverse_transform(self, X: Any) -> Array:
         """Rows with the given scores. Whitening and scaling are undone; the ramp is not."""
-        check_is_fitted(self)
-        scores = check_array(X, dtype=[np.float64, np.float32])
-        if scores.shape[1] != self.n_components_:
-            raise ValueError(
-                f"X has {scores.shape[1]} columns of scores, but the fit has "
-                f"{self.n_components_} components."
-            )
+        scores = self._plain_scores(X)
         loadings = self.components_ if self.scale_ is None else self.components_ * self.scale_
-        if self.whiten:
-            loadings = loadings * np.sqrt(self.explained_variance_)[:, None]
         rows = scores @ loadings.astype(scores.dtype)
         rows += self.mean_
         return rows
@@ -205,50 +130,23 @@ class RobustPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     def score_samples(self, X: Any) -> Array:
         """Each row's Gaussian log-likelihood under `get_covariance`, as in scikit-learn."""
         check_is_fitted(self)
-        table = check_table(self, X, fitting=False)
+        table = self._table(X, fitting=False)
+        sample, axes = self._embed(table)
         rest, noise = self.n_features_in_ - self.n_components_, self.noise_variance_
         variances = np.maximum(self.explained_variance_.astype(float), noise)
         if variances[-1] == 0 or (rest and noise == 0):
-            return np.full(len(table), -np.inf)
+            return np.full(sample.shape[0], -np.inf)
         constant = self.n_features_in_ * np.log(2 * np.pi) + np.log(variances).sum()
         constant += rest * np.log(noise) if rest else 0
         constant += 0 if self.scale_ is None else 2 * np.log(self.scale_).sum()
 
         def log_likelihood(block: Block) -> Array:
-            scores = block.project(self.components_)
-            block.values -= scores.T @ self.components_
-            outside = block.squared_norms() / noise if rest else 0
+            scores = block.project(axes)
+            outside = block.squared_residuals(axes, scores) / noise if rest else 0
             return -(constant + (1 / variances) @ scores**2 + outside) / 2
 
-        return self._map(table, log_likelihood)
+        return map_rows(table, sample, log_likelihood)
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean of `score_samples`, by which a grid search can choose `n_components`."""
         return float(self.score_samples(X).mean())
-
-    def _map(self, table: Array, function: Any) -> Array:
-        raw = ArraySample(table)
-        sample: Sample = raw.shifted(self.mean_)
-        if self.scale_ is not None:
-            sample = sample.scaled(self.scale_.astype(float))
-
-        def checked(block: Block) -> Array:
-            # A sum is finite only if all its terms are, and costs far less than a mask.
-            with np.errstate(over="ignore", invalid="ignore"):
-                if not np.isfinite(block.values.sum()):
-                    refuse_non_finite(raw, column_names(self))
-                return function(block)
-
-        return sample.map(checked)
-
-    @property
-    def _n_features_out(self) -> int:
-        return self.n_components_
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "components_")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from steadypca.arrays import EPSILON, Array, Index
+from steadypca.arrays import Array, Index
 
 GRADED = 1e8
 """Past this ratio of diagonal entries, `eigh` leaves small eigenvalues under eight digits."""
@@ -47,8 +47,9 @@ def decompose(matrix: Array, count: int | None = None) -> Spectrum:
     if diagonal.max() > GRADED * diagonal.min(where=diagonal > 0, initial=np.inf):
         # Columns in very different units. The factor has the root of the matrix's condition
         # number, and its rank is judged on the scale of correlations.
-        axes, roots, _ = np.linalg.svd(cholesky_factor(matrix)[0], full_matrices=False)
-        return Spectrum(roots**2, axes.T, float(diagonal.sum()))
+        order = np.argsort(-diagonal)  # Householder reflections need the large rows first.
+        axes, roots, _ = np.linalg.svd(cholesky_factor(matrix)[0][order], full_matrices=False)
+        return Spectrum(roots[roots > 0] ** 2, axes[order.argsort()].T[roots > 0], diagonal.sum())
     if count is not None and size >= max(PARTIAL_SOLVER_SIZE, 6 * count):
         values, axes = linalg.eigh(
             matrix, subset_by_index=(size - count, size - 1), check_finite=False
@@ -56,7 +57,7 @@ def decompose(matrix: Array, count: int | None = None) -> Spectrum:
     else:
         values, axes = np.linalg.eigh(matrix)
     values, axes = values[::-1], axes.T[::-1]
-    rank = np.count_nonzero(values > _rounding(size) * max(values[0], 0))
+    rank = np.count_nonzero(values > _rounding(matrix) * max(values[0], 0))
     return Spectrum(values[:rank], np.ascontiguousarray(axes[:rank]), float(diagonal.sum()))
 
 
@@ -65,7 +66,7 @@ def cholesky_factor(matrix: Array) -> tuple[Array, Index]:
     lengths = np.sqrt(np.maximum(matrix.diagonal(), 0))
     inverse = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
     triangle, pivots, rank, _ = linalg.lapack.dpstrf(
-        matrix * inverse * inverse[:, None], tol=_rounding(len(matrix)), lower=True
+        matrix * inverse * inverse[:, None], tol=_rounding(matrix), lower=True
     )
     factor = np.empty((len(matrix), rank))
     factor[pivots - 1] = np.tril(triangle[:, :rank])
@@ -96,6 +97,6 @@ def orient(axes: Array) -> Array:
     return axes * np.sign(axes[np.arange(len(axes)), deciding])[:, None]
 
 
-def _rounding(size: int) -> float:
-    """The relative error that summing and factorising leave in a matrix of this size."""
-    return (size + 32) * EPSILON
+def _rounding(matrix: Array) -> float:
+    """The relative error that summing and factorising leave in the matrix."""
+    return (len(matrix) + 32) * float(np.finfo(matrix.dtype).eps)

@@ -1,37 +1,132 @@
-"""A few consecutive rows, and the products that estimators are built from."""
+"""A few rows, and the products that estimators are built from."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 
 from steadypca.arrays import Array, Index
-from steadypca.samples.chance import deal
+
+NARROW = 24
+"""Up to this many columns, NumPy's loops are faster down the columns than along the rows."""
 
 
-@dataclass(slots=True)
+class Notes:
+    """Numbers per row that a sample in memory keeps from one pass to the next."""
+
+    def __init__(self, rows: int) -> None:
+        self._rows = rows
+        self._pages: dict[Hashable, tuple[Array, Array | None]] = {}
+
+    def recall(self, key: Hashable, rows: Index, compute: Callable[[], Array]) -> Array:
+        """What `compute` gives for these `rows`: all of them, or some consecutive ones."""
+        page = self._pages.get(key)
+        if len(rows) == self._rows:
+            return (page or self._pages.setdefault(key, (compute(), None)))[0]
+        if page is None:
+            page = self._pages.setdefault(key, (np.empty(self._rows), np.zeros(self._rows, bool)))
+        (values, known), span = page, slice(rows[0], rows[-1] + 1)
+        # A pass covers every row, so one row speaks for its block.
+        if known is not None and not known[span.start]:
+            values[span], known[span] = compute(), True
+        return values[span]
+
+
+@dataclass(slots=True, eq=False)
 class Block:
-    """Rows of a sample, already shifted and scaled.
+    """The rows (stored - offset) * factor of a dense array.
+
+    Everything that a block returns is a NumPy array of float64. Other kinds of array subclass
+    it and override the products, so that they are never made dense or moved.
 
     Attributes
     ----------
-    values : (m, d) float64
-        The block's own copy. Masked rows hold zeros.
+    stored : (m, d)
+        The rows as they are kept, of any real type. Never written to.
     weights : (m,)
-        How often each row counts. Zero masks a row.
+        How much each row counts, from 0 to 1. A row of weight 0 is masked, and reads as zeros.
     rows : (m,)
         The rows' numbers in the whole sample, ascending.
-    notes : dict
-        Storage for `recall`, which a sample in memory keeps from pass to pass.
     """
 
-    values: Array
+    stored: Any
+    offset: Array
+    factor: Array | None
     weights: Array
     rows: Index
-    notes: dict[Hashable, Array] = field(default_factory=dict)
+    notes: Notes | None = None
+    _values: Any = field(default=None, init=False, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, chosen: Index) -> Self:
+        stored = self.pick(self.stored, chosen)
+        return type(self)(stored, self.offset, self.factor, self.weights[chosen], self.rows[chosen])
+
+    @staticmethod
+    def pick(stored: Any, chosen: Index) -> Any:
+        """Some rows of a stored array."""
+        return stored.take(chosen, axis=0) if stored.flags.c_contiguous else stored[chosen]
+
+    @staticmethod
+    def stack(parts: Sequence[Any]) -> Any:
+        """Stored arrays, one below the other."""
+        return np.concatenate(parts)
+
+    @staticmethod
+    def difference(first: Any, second: Any) -> Any:
+        """Of two stored arrays, in float64, where integers cannot wrap around."""
+        return np.subtract(first, second, dtype=np.float64)
+
+    @classmethod
+    def join(cls, blocks: Sequence[Self]) -> Self:
+        """One block from several of the same pass."""
+        first = blocks[0]
+        if len(blocks) == 1:
+            return first
+        stored = first.stack([block.stored for block in blocks])
+        weights = np.concatenate([block.weights for block in blocks])
+        rows = np.concatenate([block.rows for block in blocks])
+        return type(first)(stored, first.offset, first.factor, weights, rows)
+
+    def shifted(self, origin: Array) -> Self:
+        """The same rows, measured from `origin`."""
+        offset = self.offset + (origin if self.factor is None else origin / self.factor)
+        return type(self)(self.stored, offset, self.factor, self.weights, self.rows)
+
+    @property
+    def values(self) -> Array:
+        """The rows as a dense (m, d) array, made on first use. Centring precedes any product."""
+        if self._values is None:
+            order: Any = "F" if len(self.offset) <= NARROW else "K"
+            with np.errstate(over="ignore"):  # Only in cells that the screen masks or refuses.
+                values = np.subtract(self.stored, self.offset, dtype=np.float64, order=order)
+                if self.factor is not None:
+                    values *= self.factor
+            if not self.weights.all():
+                values[self.weights == 0] = 0
+            self._values = values
+        return self._values
+
+    def recall(self, key: Hashable, compute: Callable[[], Array]) -> Array:
+        """A number per row that an earlier pass may have computed already. Do not change it."""
+        if self.notes is None:
+            self.notes = Notes(len(self))
+        return self.notes.recall(key, self.rows, compute)
 
     def squared_norms(self) -> Array:
+        return self.recall("squared norms", self._squared_norms)
+
+    def _squared_norms(self) -> Array:
         return np.einsum("ij,ij->i", self.values, self.values)
+
+    def squared_residuals(self, axes: Array, scores: Array) -> Array:
+        """Squared distances to the span of the orthonormal `axes`, given the scores on them."""
+        values = self._use_up()
+        values -= scores.T @ axes  # Pythagoras would cancel for a row close to the span.
+        return np.einsum("ij,ij->i", values, values)
 
     def project(self, axes: Array) -> Array:
         """Scores (k, m) on the rows of `axes` (k, d). Long rows keep NumPy's loops fast."""
@@ -41,21 +136,37 @@ class Block:
         """Linear combinations of the rows: (k, m) coefficients give (k, d)."""
         return coefficients @ self.values
 
-    def into_weighted(self, weights: Array) -> Array:
-        """Rows times the roots of `weights`, made in place: the block is then used up."""
+    def inner(self, other: Self) -> Array:
+        """The (m, m') inner products with the rows of another block."""
+        return self.values @ other.values.T
+
+    def gram(self, weights: Array) -> Array:
+        """The (d, d) sum of w x x'."""
+        values = self._use_up()
         if weights.min() != 1 or weights.max() != 1:
-            self.values *= np.sqrt(weights)[:, None]
-        return self.values
+            values *= np.sqrt(weights)[:, None]
+        return values.T @ values
 
-    def grouped(self, values: Array, groups: int, seed: int) -> Array:
-        """Sort one (m, c) record per row into (groups, rounds, c), padded with zeros."""
-        group, rounds = deal(self.rows, groups, seed)
-        dealt = np.zeros((groups, rounds[-1] - rounds[0] + 1, values.shape[1]))
-        dealt[group, rounds - rounds[0]] = values
-        return dealt
+    def column_moments(self, limit: float = np.inf) -> tuple[Array, Array]:
+        """Each column's weighted sum and sum of squares, with the values clipped at `limit`."""
+        values = self._use_up()
+        if limit < np.inf:
+            np.clip(values, -limit, limit, out=values)
+        return self.weights @ values, self.weights @ np.square(values, out=values)
 
-    def recall(self, key: Hashable, compute: Callable[[], Array]) -> Array:
-        """A number or two per row that an earlier pass may have computed already."""
-        if key not in self.notes:
-            self.notes[key] = compute()
-        return self.notes[key]
+    def cells_beyond(self, limits: Array) -> tuple[Index, Index, Array]:
+        """Positions and sizes of the cells that are NaN or exceed their column's limit in size."""
+        values = self._use_up()
+        near = np.abs(values, out=values) <= limits
+        if near.flags.f_contiguous:
+            columns, rows = np.divmod(np.flatnonzero(~near.T), len(self))
+            order = np.argsort(rows, kind="stable")
+            rows, columns = rows[order], columns[order]
+        else:
+            rows, columns = np.divmod(np.flatnonzero(~near), len(limits))
+        return rows, columns, values[rows, columns]
+
+    def _use_up(self) -> Array:
+        """The values, to be overwritten. The block makes them afresh if it needs them again."""
+        values, self._values = self.values, None
+        return values

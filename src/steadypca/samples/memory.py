@@ -1,40 +1,47 @@
-"""Samples held in memory."""
+"""Rows held in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from steadypca.arrays import Array, Index
-from steadypca.samples.sample import Sample
+from steadypca.samples.block import Block
+from steadypca.samples.storage import Result, Storage, Work, spans
+from steadypca.samples.threads import in_order
 
 
-class ArraySample(Sample):
-    """The rows of one dense array."""
+class InMemory(Storage):
+    """The rows of one array, of the kind that `block` multiplies."""
 
-    def __init__(self, array: Array) -> None:
-        super().__init__(*array.shape)
-        self._array = array
+    in_memory = True
 
-    def _read(self, rows: slice | Index) -> Array:
-        return self._array[rows]
+    def __init__(self, array: Any, block: type[Block] = Block) -> None:
+        self.array, self.shape, self.block = array, array.shape, block
+
+    def visit(self, work: Work[Result], size: int) -> Iterator[Result]:
+        if size >= self.shape[0]:
+            return iter([work(0, self.array)])
+        return in_order(
+            lambda span: work(span[0], self.array[slice(*span), :]), spans(self.shape[0], size)
+        )
+
+    def take(self, rows: Index) -> Any:
+        return self.block.pick(self.array, rows)
 
 
-class ChunkedSample(Sample):
+class Chunks(Storage):
     """The rows of several dense arrays of any lengths, which are never joined."""
 
     def __init__(self, chunks: Sequence[Array]) -> None:
         self._chunks = list(chunks)
-        self._edges = np.cumsum([0, *map(len, chunks)])
-        super().__init__(int(self._edges[-1]), chunks[0].shape[1])
+        self._starts = np.cumsum([0, *map(len, chunks)]).tolist()
+        self.shape = (self._starts[-1], chunks[0].shape[1])
 
-    def _chunk_edges(self) -> list[int]:
-        return [int(edge) for edge in self._edges]
-
-    def _read(self, rows: slice | Index) -> Array:
-        numbers = np.arange(rows.start, rows.stop) if isinstance(rows, slice) else rows
-        homes = np.searchsorted(self._edges, numbers, side="right") - 1
-        values = np.empty((len(numbers), self.shape[1]))
-        for home in np.unique(homes):
-            wanted = homes == home
-            values[wanted] = self._chunks[home][numbers[wanted] - self._edges[home]]
-        return values
+    def visit(self, work: Work[Result], size: int) -> Iterator[Result]:
+        pieces = [
+            (start + first, chunk[first:last])
+            for start, chunk in zip(self._starts, self._chunks, strict=False)
+            for first, last in spans(len(chunk), size)
+        ]
+        return in_order(lambda piece: work(*piece), pieces)

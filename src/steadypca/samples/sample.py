@@ -1,19 +1,16 @@
 """The one interface between stored rows and the maths."""
 
-import operator
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator
-from copy import copy
-from functools import reduce
-from itertools import pairwise
-from typing import Any, Self, TypeVar
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 
 from steadypca.arrays import Array, Index
-from steadypca.samples.block import Block
+from steadypca.samples.block import Block, Notes
 from steadypca.samples.chance import choose_rows
-from steadypca.samples.threads import in_order
+from steadypca.samples.memory import InMemory
+from steadypca.samples.storage import Result, Selection, Storage, Work
 
 BLOCK_CELLS = 400_000
 """3 MB: stays in the last-level cache, yet is enough work to hide Python's overhead."""
@@ -21,68 +18,110 @@ BLOCK_CELLS = 400_000
 BLOCK_ROWS = 16_384
 """The most rows in a block, so that a narrow table's scores stay in cache too."""
 
+NO_ROWS: Index = np.empty(0, np.intp)
+
 Sums = TypeVar("Sums", bound=tuple[Any, ...])
-Result = TypeVar("Result")
 
 
-class Sample(ABC):
-    """Rows, and passes over blocks of them.
+@dataclass(frozen=True)
+class Counting:
+    """How much each row of a sample counts.
 
-    A kind of storage supplies `_read` and, if it has any, its `_chunk_edges`. Shifting,
-    scaling and masking make cheap views; the stored rows are never written to.
+    Attributes
+    ----------
+    masked : (j,) int
+        Rows that do not count at all, ascending. The others keep their numbers.
+    weights : (n,) or None
+        From 0 to 1. None if all are 1.
+    one : float
+        The weight of a single observation.
     """
 
-    def __init__(self, rows: int, columns: int) -> None:
-        self.shape = (rows, columns)
-        self.masked: Index = np.empty(0, np.intp)
-        self._offset: Array = np.zeros(columns)
-        self._factor: Array | None = None
-        self._notes: dict[tuple[int, int], dict[Hashable, Array]] = {}
+    masked: Index
+    weights: Array | None = None
+    one: float = 1.0
 
-    @abstractmethod
-    def _read(self, rows: slice | Index) -> Array:
-        """The stored rows, of any real type. May be a view."""
+    def of(self, start: int, stop: int) -> Array:
+        """The weights of consecutive rows."""
+        weights = np.ones(stop - start) if self.weights is None else self.weights[start:stop].copy()
+        if len(self.masked):
+            weights[self.masked[slice(*np.searchsorted(self.masked, [start, stop]))] - start] = 0
+        return weights
 
-    def _chunk_edges(self) -> list[int]:
-        """Row numbers that no block should straddle."""
-        return [0, self.shape[0]]
 
-    @property
-    def count(self) -> int:
-        """The number of rows that are not masked."""
-        return self.shape[0] - len(self.masked)
+ALL_ONCE = Counting(NO_ROWS)
 
-    def shifted(self, origin: Array) -> Self:
+
+class Sample:
+    """The rows (stored - offset) * factor of a storage, and passes over blocks of them.
+
+    Shifting, scaling and masking make cheap views; the stored rows are never written to.
+
+    Attributes
+    ----------
+    count : float
+        The total weight of the rows: their number, if none is masked or weighted.
+    """
+
+    def __init__(
+        self,
+        storage: Storage,
+        counting: Counting = ALL_ONCE,
+        offset: Array | None = None,
+        factor: Array | None = None,
+    ) -> None:
+        self.storage, self.counting, self.shape = storage, counting, storage.shape
+        self.offset = np.zeros(self.shape[1]) if offset is None else offset
+        self.factor = factor
+        self.count: float = self.shape[0] - len(counting.masked)
+        if counting.weights is not None:
+            self.count = float(counting.of(0, self.shape[0]).sum())
+        self._notes = Notes(self.shape[0]) if storage.in_memory else None
+
+    def divisor(self, centred: bool) -> float:
+        """What a sum of squares is divided by: the count, less one observation for a centre."""
+        return self.count - centred * self.counting.one
+
+    def shifted(self, origin: Array) -> "Sample":
         """A view whose rows are measured from `origin`."""
-        view = copy(self)
-        view._offset = self._offset + (origin if self._factor is None else origin / self._factor)
-        return view
+        offset = self.offset + (origin if self.factor is None else origin / self.factor)
+        return Sample(self.storage, self.counting, offset, self.factor)
 
-    def scaled(self, scale: Array) -> Self:
+    def scaled(self, scale: Array) -> "Sample":
         """A view whose columns are divided by `scale`."""
-        view = copy(self)
-        view._factor = (1 if self._factor is None else self._factor) / scale
-        return view
+        factor = (1 if self.factor is None else self.factor) / scale
+        return Sample(self.storage, self.counting, self.offset, factor)
 
-    def without(self, rows: Index) -> Self:
-        """A view with `rows` masked. The others keep their numbers."""
-        view = copy(self)
-        view.masked = np.union1d(self.masked, rows)
-        return view
+    def without(self, rows: Index) -> "Sample":
+        """A view with `rows` masked."""
+        masked = np.union1d(self.counting.masked, rows)
+        return self.over(self.storage, Counting(masked, self.counting.weights, self.counting.one))
 
-    def take(self, rows: Index) -> Array:
-        """The given rows, masked or not."""
-        return self._values(rows)
+    def over(self, storage: Storage, counting: Counting = ALL_ONCE) -> "Sample":
+        """Other rows, shifted and scaled like these."""
+        return Sample(storage, counting, self.offset, self.factor)
 
-    def subsample(self, size: int, seed: int) -> Array:
-        """About `size` unmasked rows, drawn at random and kept in order."""
-        return self.take(self._unmasked(choose_rows(self.shape[0], size, seed)))
+    def take(self, rows: Index) -> Block:
+        """The rows with the given ascending numbers, masked or not, each with weight 1."""
+        stored = self.storage.take(rows)
+        return self.storage.block(stored, self.offset, self.factor, np.ones(len(rows)), rows)
+
+    def whole(self) -> Block:
+        """All rows as one block."""
+        (blocks,) = self.reduce(lambda block: ([block],), at_least=self.shape[0])
+        return Block.join(blocks)
+
+    def subsample(self, size: int, seed: int) -> "Sample":
+        """About `size` rows drawn at random by their weights, in order and in memory."""
+        if self._is_within(size) and isinstance(self.storage, InMemory):
+            return self
+        return self.over(InMemory(self.storage.take(self._draw(size, seed)), self.storage.block))
 
     def thinned(self, size: int, seed: int) -> "Sample":
-        """As `subsample`, but read block by block, so `size` may be large."""
-        if size >= self.shape[0]:
+        """As `subsample`, but left where it is stored, so `size` may be large."""
+        if size >= self.count / 2:  # Picking rows would cost more than it saves.
             return self
-        return _Selection(self, self._unmasked(choose_rows(self.shape[0], size, seed)))
+        return self.over(Selection(self.storage, self._draw(size, seed)))
 
     def reduce(self, statistic: Callable[[Block], Sums], *, at_least: int = 1) -> Sums:
         """One pass that adds up a tuple of statistics, entry by entry.
@@ -90,56 +129,32 @@ class Sample(ABC):
         Arrays and numbers are summed, and lists are joined. A statistic that is costly to add
         can ask for blocks of `at_least` so many rows.
         """
-
-        def add(total: Any, part: Any) -> Any:
-            return tuple(map(operator.iadd, total, part))
-
-        return reduce(add, self._pass(statistic, at_least))
+        return self.storage.reduce(self._on_blocks(statistic), max(self._block_size, at_least))
 
     def map(self, function: Callable[[Block], Array]) -> Array:
         """One pass that gathers a result for every row, masked rows included."""
-        parts = self._pass(function, 1)
-        first = next(parts)
-        whole = np.empty((self.shape[0], *first.shape[1:]), first.dtype)
-        whole[: len(first)] = first
-        filled = len(first)
-        for part in parts:
-            whole[filled : filled + len(part)] = part
-            filled += len(part)
-        return whole
+        return self.storage.map(self._on_blocks(function), self._block_size, self.shape[0])
 
-    def _pass(self, function: Callable[[Block], Result], at_least: int) -> Iterator[Result]:
-        size = max(min(BLOCK_CELLS // self.shape[1], BLOCK_ROWS), at_least)
-        spans: list[tuple[int, int]] = []
-        for start, stop in pairwise(self._chunk_edges()):
-            pieces = -(-(stop - start) // size)
-            if pieces:
-                spans += pairwise(start + (stop - start) * i // pieces for i in range(pieces + 1))
-        return in_order(lambda span: function(self._block(*span)), spans)
+    @property
+    def _block_size(self) -> int:
+        return min(max(BLOCK_CELLS // max(self.storage.width, 1), 1), BLOCK_ROWS)
 
-    def _block(self, start: int, stop: int) -> Block:
-        values, weights = self._values(slice(start, stop)), np.ones(stop - start)
-        if len(self.masked):
-            masked = self.masked[slice(*np.searchsorted(self.masked, [start, stop]))] - start
-            values[masked] = weights[masked] = 0
-        notes = self._notes.setdefault((start, stop), {})
-        return Block(values, weights, np.arange(start, stop), notes)
+    def _on_blocks(self, function: Callable[[Block], Result]) -> Work[Result]:
+        # The work may be sent to another machine, so it must not refer to the storage.
+        kind, counting, notes = self.storage.block, self.counting, self._notes
+        offset, factor = self.offset, self.factor
 
-    def _values(self, rows: slice | Index) -> Array:
-        with np.errstate(over="ignore"):  # Only in cells that the screen masks or refuses.
-            values: Array = np.subtract(self._read(rows), self._offset, dtype=np.float64)
-            if self._factor is not None:
-                values *= self._factor
-        return values
+        def work(start: int, stored: Any) -> Result:
+            stop = start + stored.shape[0]
+            weights, rows = counting.of(start, stop), np.arange(start, stop)
+            return function(kind(stored, offset, factor, weights, rows, notes))
 
-    def _unmasked(self, rows: Index) -> Index:
-        return np.setdiff1d(rows, self.masked, assume_unique=True) if len(self.masked) else rows
+        return work
 
+    def _is_within(self, size: int) -> bool:
+        return self.count == self.shape[0] <= size
 
-class _Selection(Sample):
-    def __init__(self, parent: Sample, rows: Index) -> None:
-        super().__init__(len(rows), parent.shape[1])
-        self._parent, self._rows = parent, rows
-
-    def _read(self, rows: slice | Index) -> Array:
-        return self._parent.take(self._rows[rows])
+    def _draw(self, size: int, seed: int) -> Index:
+        masked, weights = self.counting.masked, self.counting.weights
+        rows = choose_rows(self.shape[0], size, seed, weights)
+        return rows[~np.isin(rows, masked)] if len(masked) else rows

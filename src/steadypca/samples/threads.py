@@ -6,8 +6,9 @@ OMP_NUM_THREADS apply, and a fit that takes a single block starts no thread at a
 """
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
@@ -72,10 +73,19 @@ class _Blas:
 blas = _Blas()
 
 
-def in_order(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """Work on the items in parallel. Results keep their order, so sums round the same way."""
-    if len(items) == 1:
-        yield work(items[0])
+def in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Work on the items in parallel. Results keep their order, so sums round the same way.
+
+    Only a few items are drawn ahead of the results, so memory does not grow with their number.
+    """
+    if isinstance(items, Sized) and len(items) == 1:
+        yield from map(work, items)
         return
     with blas.single_threaded() as threads, ThreadPoolExecutor(threads) as pool:
-        yield from pool.map(work, items)
+        pending: deque[Future[Result]] = deque()
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > 2 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

@@ -72,16 +72,11 @@ class Profile:
         limits = np.where(np.isfinite(self.spreads), distance * self.spreads, 0)
 
         def find(block: Block) -> tuple[list[Cells]]:
-            deviations = np.abs(block.values, out=block.values)
-            near = deviations <= limits  # False for NaN as well.
-            if near.all():
-                return ([],)
-            rows, columns = np.divmod(np.flatnonzero(~near), len(limits))
-            return ([Cells(block.rows[rows], columns, deviations[rows, columns])],)
+            rows, columns, deviations = block.cells_beyond(limits)
+            return ([Cells(block.rows[rows], columns, deviations)],)
 
         (found,) = sample.shifted(self.medians).reduce(find)
-        none = Cells(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))
-        cells = Cells(*map(np.concatenate, zip(none, *found, strict=True)))
+        cells = Cells(*map(np.concatenate, zip(*found, strict=True)))
         if not np.isfinite(cells.deviations).all():
             refuse_non_finite(sample, names)
         return cells
@@ -125,8 +120,8 @@ def refuse_non_finite(sample: Sample, names: ColumnNames) -> None:
     """Raise an error that names the first missing or infinite cell, if there is one."""
 
     def find(block: Block) -> tuple[list[Any], int]:
-        rows, columns = np.nonzero(~np.isfinite(block.values))
-        first = zip(block.rows[rows[:1]], columns, block.values[rows, columns], strict=False)
+        rows, columns, sizes = block.cells_beyond(np.full(sample.shape[1], np.finfo(float).max))
+        first = zip(block.rows[rows[:1]], columns, sizes, strict=False)
         return list(first), len(rows)
 
     cells, count = sample.reduce(find)

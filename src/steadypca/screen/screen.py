@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from steadypca.arrays import Array, Index
-from steadypca.samples import Block, Sample
+from steadypca.samples import Sample
 from steadypca.screen.columns import Cells, ColumnNames, Profile, name_cell, refuse_non_finite
 from steadypca.screen.errors import SetAside, Tail
 
@@ -52,6 +52,12 @@ class Screened:
     def varying(self) -> Array:
         return self.spreads > 0
 
+    @property
+    def magnitudes(self) -> Array:
+        """The typical size of each varying column's stored values, which sets their rounding."""
+        sizes = self.varying * (np.abs(self.origin) + self.spreads)
+        return sizes if self.scale is None else sizes / self.scale
+
     def point(self, coordinates: Array) -> Array:
         """Take a point back to the units of X."""
         return self.origin + coordinates * self.unit * (1 if self.scale is None else self.scale)
@@ -71,14 +77,14 @@ def screen(
 
     This takes one pass, and one more each for `scale` and for any rows that are set aside.
     """
-    subsample = raw.subsample(PROFILE_ROWS, seed)
+    subsample = raw.subsample(PROFILE_ROWS, seed).whole().values
     if not np.isfinite(subsample).all():
         refuse_non_finite(raw, names)
     profile = Profile.of(subsample)
     tail = Tail.of(profile.distances(subsample))
     cells = profile.cells_beyond(raw, tail.suspicious, names)
     profile = profile.completed(cells)
-    errors = _errors(cells, profile, tail, raw.count) if set_aside else np.empty(0, np.intp)
+    errors = _errors(cells, profile, tail, raw.shape[0]) if set_aside else np.empty(0, np.intp)
 
     origin = profile.medians if centred else np.zeros(raw.shape[1])
     sizes = np.maximum(profile.spreads, np.abs(profile.medians - origin))
@@ -130,32 +136,25 @@ def _refuse_extremes(
 
 def _sums(sample: Sample, limit: float = np.inf) -> tuple[Array, Array]:
     """Each column's sum and sum of squares, with the values clipped at `limit`."""
-
-    def add(block: Block) -> tuple[Array, Array]:
-        values = block.values
-        if np.isfinite(limit):
-            np.clip(values, -limit, limit, out=values)
-        return block.combine(block.weights), np.einsum("ij,ij->j", values, values)
-
-    return sample.reduce(add)
+    return sample.reduce(lambda block: block.column_moments(limit))
 
 
 def _deviations(sample: Sample, sizes: Array, centred: bool, clip: bool) -> Array:
     """Standard deviations, or root mean squares. A constant column keeps the scale 1."""
     units, count = np.where(sizes > 0, sizes, 1), sample.count
     sums, squares = _sums(sample.scaled(units), SCALE_CLIP * count**0.25 if clip else np.inf)
-    variances = (squares - centred * sums**2 / count) / (count - centred)
+    variances = (squares - centred * sums**2 / count) / sample.divisor(centred)
     return np.where(variances > 0, units * np.sqrt(np.maximum(variances, 0)), 1)
 
 
 def _share(sample: Sample, centred: bool, size: float) -> float:
     """The share of the plain sum of squares that goes away with the masked rows."""
-    errors = sample.take(sample.masked)
+    errors = sample.take(sample.counting.masked).values
     sums, squares = _sums(sample.scaled(np.full(sample.shape[1], size)))
     largest = np.abs(errors).max()
     errors, ratio = errors / largest, size / largest
     sums, squares = sums * ratio, squares.sum() * ratio**2
     kept = squares - centred * (sums @ sums) / sample.count
     sums += errors.sum(axis=0)
-    raw = squares + np.vdot(errors, errors) - centred * (sums @ sums) / sample.shape[0]
+    raw = squares + np.vdot(errors, errors) - centred * (sums @ sums) / (sample.count + len(errors))
     return float(1 - kept / raw)

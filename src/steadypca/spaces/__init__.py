@@ -1,6 +1,6 @@
 """Maps from observations to Euclidean coordinates and back."""
 
-from steadypca.spaces.gram import GramSpace
-from steadypca.spaces.space import IdentitySpace, Space
+from steadypca.spaces.solver import linear_space
+from steadypca.spaces.space import Space
 
-__all__ = ["GramSpace", "IdentitySpace", "Space"]
+__all__ = ["Space", "linear_space"]

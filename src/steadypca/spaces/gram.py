@@ -7,7 +7,7 @@ from scipy.linalg import solve_triangular
 
 from steadypca.arrays import Array
 from steadypca.maths.spectrum import cholesky_factor
-from steadypca.samples import ArraySample, Sample
+from steadypca.samples import InMemory, Sample
 from steadypca.samples.threads import blas
 
 
@@ -20,16 +20,15 @@ class GramSpace:
     name: ClassVar[str] = "gram"
 
     def __init__(self, sample: Sample) -> None:
-        self._rows = sample.take(np.arange(sample.shape[0]))
-        self._rows[sample.masked] = 0
-        with blas.threaded_for(self._rows.size * len(self._rows)):
-            factor, self._pivots = cholesky_factor(self._rows @ self._rows.T)
+        self._rows = sample.whole()
+        with blas.threaded_for(sample.shape[0] ** 2 * sample.shape[1]):
+            factor, self._pivots = cholesky_factor(self._rows.inner(self._rows))
         self._triangle = factor[self._pivots]
-        self.coordinates: Sample = ArraySample(factor).without(sample.masked)
+        self.coordinates = Sample(InMemory(factor), sample.counting)
 
     def lift(self, vectors: Array) -> Array:
         coefficients = np.zeros((len(vectors), len(self._rows)))
         coefficients[:, self._pivots] = solve_triangular(
             self._triangle, vectors.T, trans="T", lower=True, check_finite=False
         ).T
-        return coefficients @ self._rows
+        return self._rows.combine(coefficients)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from steadypca.arrays import Array
+from steadypca.arrays import Array, Index
+from steadypca.covariance.truncated import masses
 from steadypca.samples import Block
 
 SHARE = 0.22
@@ -21,7 +22,7 @@ NEVER_FAR = 2.0
 STEPS = 12
 
 
-def far_level(squares: Array, count: int) -> float:
+def far_level(squares: Array, count: float) -> float:
     """The squared norm from which one of `count` rows is far, given those of a subsample."""
     ordered = np.sort(squares)
     multiple = max(FAR * count**0.5, NEVER_FAR) / len(ordered)
@@ -33,37 +34,34 @@ def far_level(squares: Array, count: int) -> float:
 
 @dataclass(frozen=True)
 class Cap:
-    """The largest weight that a row may have.
+    """The largest weight that each of the far `rows` may have. Other rows have no cap."""
 
-    Attributes
-    ----------
-    level : float
-        Rows within this squared norm are not capped, and none is pulled in further.
-    company : (m, d)
-        Rows whose sum of x x' stands for that of the capped sample.
+    rows: Index
+    weights: Array
+
+    def __call__(self, block: Block) -> Array:
+        caps = np.ones(len(block))
+        within = slice(*np.searchsorted(self.rows, [block.rows[0], block.rows[-1] + 1]))
+        places = np.searchsorted(block.rows, self.rows[within])
+        present = block.rows[places] == self.rows[within]
+        caps[places[present]] = self.weights[within][present]
+        return caps
+
+
+def fit_cap(far: Block, subsample: Block, level: float, count: float) -> Cap:
+    """`far` holds all rows beyond `level`, and none is pulled in further than that.
+
+    The near rows of the subsample stand for the rest of the `count` rows.
     """
-
-    level: float
-    company: Array
-
-    def __call__(self, block: Block, squares: Array) -> Array:
-        weights = np.ones(len(squares))
-        if len(far := np.flatnonzero(squares > self.level)):
-            along = np.square(block.values[far] @ self.company.T).sum(axis=1) / squares[far]
-            weights[far] = _allowed(along, squares[far], self.level)
-        return weights
-
-
-def fit_cap(near: Array, far: Array, level: float) -> Cap:
-    """`far` holds all rows beyond `level`, and the sum of x x' over `near` stands for the rest."""
-    squares = np.einsum("ij,ij->i", far, far)
-    from_near = np.square(far @ near.T).sum(axis=1) / squares
-    from_far = np.square(far @ far.T) / squares[:, None]
     weights = np.ones(len(far))
-    for _ in range(STEPS - 1):
-        weights = _allowed(from_near + from_far @ weights, squares, level)
-    return Cap(level, np.vstack([near, far * np.sqrt(weights)[:, None]]))
-
-
-def _allowed(along: Array, squares: Array, level: float) -> Array:
-    return np.minimum(np.maximum(SHARE * along, level) / squares, 1)
+    if len(far):
+        near = subsample.squared_norms() <= level
+        stands_for = near * (count - far.weights.sum()) / np.count_nonzero(near)
+        # Variance along each far row, as a multiple of that row's own.
+        own = masses(far) * far.squared_norms() / SHARE
+        from_near = np.square(far.inner(subsample)) @ stands_for / own
+        from_far = np.square(far.inner(far)) * far.weights / own[:, None]
+        floor = level / masses(far)
+        for _ in range(STEPS):
+            weights = np.minimum(np.maximum(from_near + from_far @ weights, floor), 1)
+    return Cap(far.rows, weights)

@@ -12,6 +12,7 @@ from steadypca.arrays import Array
 from steadypca.covariance.adaptive.metric import HEAD
 from steadypca.covariance.adaptive.pilot import Pilot
 from steadypca.samples import Block
+from steadypca.samples.chance import members
 
 GROUPS = 31
 """Independent groups of rows, whose disagreement measures the noise."""
@@ -32,13 +33,17 @@ NEGLIGIBLE = 0.01
 
 def group_moments(block: Block, scores: Array, log_weights: Array, seed: int) -> Array:
     """Sums of z z' for z = (scores, 1), under both weightings and by group: (2, GROUPS, k, k)."""
-    roots = np.sqrt(block.weights * np.exp(log_weights))
-    records = np.empty((len(scores) + 2, len(roots)))
-    np.multiply(scores, roots, out=records[:-2])
-    records[-2], records[-1] = roots, -log_weights
-    dealt = block.grouped(records.T, GROUPS, seed)
-    z = dealt[..., :-1]
-    return np.array([z.mT @ z, z.mT @ (z * dealt[..., -1:])])
+    size, roots = len(scores) + 1, np.sqrt(block.weights * np.exp(log_weights))
+    records = np.empty((len(block) + 1, size))
+    records[:-1, :-1], records[:-1, -1], records[-1] = (scores * roots).T, roots, 0
+    seats = members(block.rows, GROUPS, seed)
+    z = records.take(seats, axis=0)
+    moments = np.empty((2, GROUPS, size, size))
+    # A product with a copy of itself is faster at this size than the symmetric routine.
+    np.matmul(z.mT, other := z.copy(), out=moments[0])
+    other *= -log_weights.take(seats, mode="clip")[..., None]
+    np.matmul(z.mT, other, out=moments[1])
+    return moments
 
 
 def evidence(moments: Array, pilot: Pilot, centred: bool) -> float:

@@ -85,11 +85,11 @@ class Metric:
         level = max(variances[: HEAD + 1][-1], FLATTEST * variances[0])
         return Metric(self.centre + move, axes, level / np.maximum(variances, level), level)
 
-    def dimension(self, rows: Array) -> float:
+    def dimension(self, rows: Block) -> float:
         """The effective dimension (trace A)^2 / trace A^2 of centred rows in this metric."""
-        rows = rows[:: math.ceil(len(rows) / PAIRED_ROWS)]
-        scores = rows @ self.axes[:HEAD].T
-        products = rows @ rows.T - (scores * self._removed) @ scores.T
+        rows = rows[np.arange(0, len(rows), math.ceil(len(rows) / PAIRED_ROWS))]
+        scores = rows.project(self.axes[:HEAD])
+        products = rows.inner(rows) - (scores.T * self._removed) @ scores
         roots = np.sqrt(self.student_weights(np.maximum(products.diagonal(), 0)))
         products *= roots * roots[:, None]
         own = products.diagonal().copy()
@@ -103,13 +103,13 @@ def learn_metric(subsample: Sample, centre: Array, mixing: Array, centred: bool)
 
     `mixing` holds the (BLOCK, m) random coefficients. Returns None if too few rows vary.
     """
-    rows = subsample.shifted(centre).take(np.arange(subsample.count))
-    squares = np.einsum("ij,ij->i", rows, rows)
+    rows = subsample.shifted(centre).whole()
+    squares = rows.squared_norms()
     moving = np.sort(squares[squares > 0])
     if len(moving) < FEWEST_ROWS:
         return None
     level = moving[len(moving) // 2] / HEAD
-    axes = orthonormal_rows((mixing / np.sqrt(level + squares)) @ rows, NULL**0.5)[1]
+    axes = orthonormal_rows(rows.combine(mixing / np.sqrt(level + squares)), NULL**0.5)[1]
     metric = Metric(centre, axes, np.ones(len(axes)), level)
     for _ in range(STEPS):
         metric = metric.improved(subsample, centred)

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from steadypca.arrays import Array
+from steadypca.arrays import Array, Index
 from steadypca.covariance.adaptive.metric import BLOCK, HEAD, NULL, Metric, learn_metric
 from steadypca.covariance.estimate import Request
 from steadypca.covariance.location import rough_centre
-from steadypca.samples import ArraySample, Block, Sample
+from steadypca.samples import Block, Sample
 
 INNER_SHARE = 0.1
 """The innermost rows share one weight, so that ties at the centre cannot take it all."""
@@ -22,7 +22,8 @@ INNER_SHARE = 0.1
 LOG_SCALES = np.arange(-12, 29) * math.log(2) / 2
 """The values of log s^2 that the mixture may use, relative to the median distance."""
 
-LOG_DISTANCES = np.arange(-40, 81) / 8
+STEP = 1 / 8
+LOG_DISTANCES = np.arange(-40, 81) * STEP
 """Where the weights are tabulated, on the same scale."""
 
 EM_STEPS = 30
@@ -47,52 +48,53 @@ class Pilot:
         The effective dimension of the rows in the metric.
     sketch : (k, d)
         The metric's head, then random directions from the rest, all orthonormal.
-    knots, log_weights : arrays
-        The curve, over the logarithm of the squared distance.
+    unit, curve : float, array
+        The log weight at each of LOG_DISTANCES, the logarithms of squared distances less `unit`.
     """
 
     metric: Metric
     dimension: float
     sketch: Array
-    knots: Array
-    log_weights: Array
+    unit: float
+    curve: Array
 
-    def measure(self, block: Block, scores: Array | None = None) -> Array:
-        """Each row's squared norm and log weight, (2, m), for a block centred like the metric."""
+    def weigh(self, block: Block, scores: Array | None = None) -> Array:
+        """Each row's log weight, for a block centred like the metric."""
 
         def compute() -> Array:
-            squares = block.squared_norms()
             head = block.project(self.sketch[:HEAD]) if scores is None else scores
-            logs = np.log(self.metric.distances(squares, head) + np.finfo(float).tiny)
-            return np.array([squares, np.interp(logs, self.knots, self.log_weights)])
+            distances = self.metric.distances(block.squared_norms(), head)
+            return _log_weight(np.log(distances + np.finfo(float).tiny) - self.unit, self.curve)
 
         return block.recall(self, compute)
 
 
-def fit_pilot(sample: Sample, rows: Array, request: Request) -> Pilot | None:
-    """Learn the pilot from the subsample `rows`. Returns None if too few of them vary."""
-    mixing = np.random.default_rng(request.seed).random((BLOCK, len(rows))) - 0.5
-    centre = rough_centre(rows) if request.centred else np.zeros(rows.shape[1])
-    metric = learn_metric(ArraySample(rows), centre, mixing, request.centred)
+def fit_pilot(sample: Sample, subsample: Sample, request: Request) -> tuple[Pilot, Block] | None:
+    """The pilot, and the subsample about its centre. None if too few of those rows vary."""
+    size, columns = subsample.shape
+    mixing = np.random.default_rng(request.seed).random((BLOCK, size)) - 0.5
+    centre = rough_centre(subsample.whole()) if request.centred else np.zeros(columns)
+    metric = learn_metric(subsample, centre, mixing, request.centred)
     if metric is None:
         return None
-    dimension = metric.dimension(rows - metric.centre)
+    dimension = metric.dimension(rows := subsample.shifted(metric.centre).whole())
 
     # An error in the metric reaches the weighted covariance damped by 2 / (dimension + 2). In few
     # dimensions and with many rows, that would outweigh the sampling error: take more rows.
     damping = (2 / (dimension + 2)) ** 2
     wanted = int(sample.count * damping / METRIC_NOISE)
-    if sample.count > len(rows) and wanted > 2 * len(rows):
+    if sample.count > size and wanted > 2 * size:
         larger = sample.thinned(wanted, request.seed)
-        steps = math.ceil(math.log(len(rows) / wanted) / math.log(damping))
+        steps = math.ceil(math.log(size / wanted) / math.log(damping))
         for _ in range(min(steps, MOST_REFINEMENTS)):
             metric = metric.improved(larger, request.centred)
+        rows = subsample.shifted(metric.centre).whole()
 
-    rows = rows - metric.centre
     head = metric.axes[:HEAD]
-    distances = metric.distances(np.einsum("ij,ij->i", rows, rows), head @ rows.T)
-    probes = (mixing[HEAD:] * np.sqrt(metric.student_weights(distances))) @ rows
-    return Pilot(metric, dimension, _extended(head, probes), *_weight_curve(distances, dimension))
+    distances = metric.distances(rows.squared_norms(), rows.project(head))
+    probes = rows.combine(mixing[HEAD:] * np.sqrt(metric.student_weights(distances)))
+    curve = _weight_curve(distances, dimension)
+    return Pilot(metric, dimension, _extended(head, probes), *curve), rows
 
 
 def _extended(head: Array, probes: Array) -> Array:
@@ -102,7 +104,7 @@ def _extended(head: Array, probes: Array) -> Array:
     return np.vstack([head, axes.T[lengths > NULL**0.5 * size]])
 
 
-def _weight_curve(distances: Array, dimension: float) -> tuple[Array, Array]:
+def _weight_curve(distances: Array, dimension: float) -> tuple[float, Array]:
     """Fit the law of the loudness by EM on a histogram, and tabulate log E[1 / s^2 | distance]."""
     ordered = np.sort(distances)
     # When most rows tie near the centre, the scale of the others must set the grid.
@@ -114,9 +116,7 @@ def _weight_curve(distances: Array, dimension: float) -> tuple[Array, Array]:
     logs = np.log(np.maximum(ordered, floor) / unit)
 
     # Sharing each row between its two knots keeps the fit continuous in the data.
-    places = np.interp(logs, LOG_DISTANCES, np.arange(len(LOG_DISTANCES)))
-    below = np.minimum(places.astype(np.intp), len(LOG_DISTANCES) - 2)
-    above = places - below
+    below, above = _place(np.minimum(logs, LOG_DISTANCES[-1]))
     histogram = np.bincount(below, 1 - above, len(LOG_DISTANCES))
     histogram += np.bincount(below + 1, above, len(LOG_DISTANCES))
 
@@ -130,7 +130,17 @@ def _weight_curve(distances: Array, dimension: float) -> tuple[Array, Array]:
     mixture += 1 / len(LOG_SCALES)
     curve = np.log(likelihood @ (mixture * np.exp(-LOG_SCALES)) / (likelihood @ mixture))
     curve = np.minimum(curve - np.interp(logs[0], LOG_DISTANCES, curve), 0)
+    curve[-1] = curve[-2] - STEP  # From here on, the weight falls like 1 / distance.
+    return math.log(unit), curve
 
-    # Past the table, the weight falls like 1 / distance.
-    knots = np.append(LOG_DISTANCES, LOG_DISTANCES[-1] + 300) + math.log(unit)
-    return knots, np.append(curve, curve[-1] - 300)
+
+def _place(logs: Array) -> tuple[Index, Array]:
+    """The knot below each log distance, and the steps from it: past the table, more than one."""
+    places = np.maximum((logs - LOG_DISTANCES[0]) / STEP, 0)
+    below = np.minimum(places, len(LOG_DISTANCES) - 2).astype(np.intp)
+    return below, places - below
+
+
+def _log_weight(logs: Array, curve: Array) -> Array:
+    below, above = _place(logs)
+    return curve.take(below) + above * (curve[1:] - curve[:-1]).take(below)

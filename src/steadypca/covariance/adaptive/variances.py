@@ -4,18 +4,23 @@ Damping far rows helps the axes, but the damped eigenvalues are not variances. S
 are measured again with nearly full weights, and the eigenvalues only serve to steady them.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import isotonic_regression, nnls
 
-from steadypca.arrays import Array
+from steadypca.arrays import Array, Index
+from steadypca.covariance.estimate import Estimate, Request, RowRule
 from steadypca.maths.spectrum import Spectrum
-from steadypca.samples import Block, Sample
+from steadypca.samples import Block
 
 BATCH = 16
 """Axes are calibrated in fixed batches, so that asking for more never changes the first."""
+
+EVERY = 24
+MEASURED = np.r_[:EVERY, (EVERY * 2 ** (np.arange(1, 60) / 2)).round().astype(np.intp) - 1]
+"""The axes that are measured: every one of the first, then two for each doubling. Measuring
+them all would cost twice as much as the covariance matrix."""
 
 MOST_SHIFT = 1.0
 """Standard errors by which steadying may move a measured variance."""
@@ -31,12 +36,13 @@ class Measured:
 
     Attributes
     ----------
-    variances, errors : (k,)
-        Along the axes. The standard errors are those of the ratio to the damped eigenvalues.
+    places, variances, errors : (k,)
+        For the measured axes. The standard errors are those of the ratio to the damped eigenvalues.
     """
 
     mean: Array
     trace: float
+    places: Index
     variances: Array
     errors: Array
 
@@ -47,46 +53,60 @@ class Measured:
         return bool((variances - margin * errors > lowest).any())
 
 
-def measure(
-    sample: Sample, axes: Array, weigh: Callable[[Block], tuple[Array, Array, Array]], centred: bool
-) -> Measured:
-    """One pass. `weigh` gives a block's squared norms, light weights and damped weights."""
+def to_solve(components: int | None) -> int | None:
+    """How many axes it takes to give `components` of them their variances."""
+    return components and int(MEASURED[np.searchsorted(MEASURED, max(components, BATCH) - 1)]) + 1
+
+
+def measure(damped: Estimate, light: RowRule, request: Request) -> Measured:
+    """One pass along some of the damped estimate's axes."""
+    count = len(damped.spectrum.axes[: request.components])
+    places = np.append(MEASURED[count - 1 > MEASURED], count - 1)
+    axes, rule = damped.spectrum.axes[places], damped.rule
 
     def moments(block: Block) -> tuple[float, Array, float, Array, Array]:
-        squares, light, damped = weigh(block)
-        weights = np.array([light, damped]) * block.weights
+        ruled = np.array([light(block), rule(block)])
+        weights = ruled * block.weights
         scores = block.project(axes)
         scores *= scores
         second = weights @ scores.T
         scores *= scores
-        fourth = (weights[[0, 0, 1]] * weights[[0, 1, 1]]) @ scores.T
-        return weights[0].sum(), block.combine(weights[0]), weights[0] @ squares, second, fourth
+        fourth = (weights[[0, 0, 1]] * ruled[[0, 1, 1]]) @ scores.T
+        trace = weights[0] @ block.squared_norms()
+        return weights[0].sum(), block.combine(weights[0]), trace, second, fourth
 
-    total, sums, trace, (light, damped), fourth = sample.reduce(moments)
-    mean, ratio, rows = centred * sums / total, light / damped, sample.count - centred
+    total, sums, trace, (lightly, heavily), fourth = damped.sample.reduce(moments)
+    mean, rows = request.centred * sums / total, damped.sample.divisor(request.centred)
+    ratio = lightly / heavily
     spread = np.maximum(fourth[0] - 2 * ratio * fourth[1] + ratio**2 * fourth[2], 0)
-    variances = (light - total * (axes @ mean) ** 2) / rows
-    return Measured(mean, (trace - total * mean @ mean) / rows, variances, np.sqrt(spread) / rows)
+    variances = (lightly - total * (axes @ mean) ** 2) / rows
+    trace = (trace - total * mean @ mean) / rows
+    return Measured(mean, trace, places, variances, np.sqrt(spread) / rows)
 
 
 def calibrate(damped: Spectrum, measured: Measured) -> Spectrum:
     """Give the damped spectrum's axes their variances, in descending order.
 
-    Axes beyond the measured ones share the remaining trace in proportion to their eigenvalues.
+    Between two measured axes, the variance is linear in the eigenvalue.
     """
-    count = len(measured.variances)
-    variances = damped.variances.copy()
-    for start in range(0, count, BATCH):
-        batch = slice(start, min(start + BATCH, count))
-        variances[batch] = _steadied(
-            damped.variances[batch], measured.variances[batch], measured.errors[batch]
-        )
-    if count < len(variances):
-        remaining = max(damped.trace - damped.variances[:count].sum(), variances[count:].sum())
-        gain = (measured.trace - measured.variances.sum()) / remaining
-        variances[count:] *= max(gain, 1)  # Lighter weights cannot lose variance.
-    variances = np.minimum.accumulate(variances)
-    return Spectrum(variances, damped.axes, max(measured.trace, float(variances.sum())))
+    eigenvalues = damped.variances[: measured.places[-1] + 1]
+    known, steadied = eigenvalues[measured.places], np.empty(len(measured.places))
+    for start in range(0, len(known), BATCH):
+        batch = slice(start, start + BATCH)
+        steadied[batch] = _steadied(known[batch], measured.variances[batch], measured.errors[batch])
+    variances = np.interp(-eigenvalues, -known, steadied)
+    variances[measured.places] = steadied
+    np.minimum.accumulate(variances, out=variances)
+
+    if len(variances) > BATCH and eigenvalues.sum() >= (1 - 1e-9) * damped.trace:
+        # With every axis at hand, the later variances must make up the trace, and stay in order.
+        tail, ceiling = variances[BATCH:], variances[BATCH - 1]
+        wanted = measured.trace - variances[:BATCH].sum()
+        if abs(wanted - tail.sum()) > 1e-12 * measured.trace:
+            gains = (wanted - ceiling * np.arange(len(tail))) / np.cumsum(tail[::-1])[::-1]
+            tail[:] = np.minimum(tail * np.clip(gains.max(), 0.5, 2), ceiling)
+    trace = max(measured.trace, float(variances.sum()))
+    return Spectrum(variances, damped.axes[: len(variances)], trace)
 
 
 def _steadied(eigenvalues: Array, variances: Array, errors: Array) -> Array:

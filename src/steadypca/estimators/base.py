@@ -1,0 +1,136 @@
+"""What the PCA classes share. Each of them only chooses a space, and maps rows into it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_array, check_is_fitted
+
+from steadypca.arrays import Array
+from steadypca.estimators.cutting import Cutter, parse_cut
+from steadypca.estimators.fitting import Fit, Settings, fit_table, record_rows
+from steadypca.estimators.tables import Table, check_table
+from steadypca.estimators.validation import FLAGS, check_choice
+from steadypca.maths.spectrum import Spectrum
+from steadypca.samples import Block, Sample
+from steadypca.samples.threads import blas
+from steadypca.screen import Screened, refuse_non_finite
+from steadypca.spaces import Space
+
+
+class BasePCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, ABC):
+    """Fit, cut and transform, in whatever space a subclass supplies."""
+
+    n_components: Any
+    ramp: Any
+    whiten: bool
+
+    @abstractmethod
+    def _space(self, screened: Screened) -> Space:
+        """The coordinates in which the estimator runs."""
+
+    @abstractmethod
+    def _keep_axes(self, fit: Fit, spectrum: Spectrum, count: int) -> None:
+        """Store what `_embed` needs. `spectrum` lacks those of the `count` axes that are null."""
+
+    @abstractmethod
+    def _embed(self, table: Table) -> tuple[Sample, Array]:
+        """The rows about the fitted centre and the fitted axes, in the same orthonormal basis."""
+
+    def _table(self, X: Any, *, fitting: bool, sample_weight: Any = None) -> Table:
+        return check_table(self, X, fitting=fitting, sample_weight=sample_weight)
+
+    def _most_components(self, table: Table) -> tuple[int, int]:
+        """The rows and the dimensions, which limit the number of components."""
+        return table.storage.shape
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Find the components.
+
+        Parameters
+        ----------
+        X : (n_samples, n_features)
+        y : ignored
+        sample_weight : (n_samples,), optional
+            Frequencies: a row of weight 3 counts as three equal rows.
+        """
+        settings = Settings.of(self)
+        check_choice("whiten", self.whiten, FLAGS)
+        table = self._table(X, fitting=True, sample_weight=sample_weight)
+        cutter = parse_cut(self.n_components, self.ramp, self._most_components(table))
+        with blas.single_threaded():
+            self._adopt(fit_table(table, settings, cutter.needed, self._space), cutter)
+        return self
+
+    def _adopt(self, fit: Fit, cutter: Cutter) -> None:
+        cut = cutter(fit)
+        count, dtype = len(cut.weights), fit.table.dtype
+        spectrum = fit.spectrum(count)
+        variances = np.zeros(count)
+        variances[: len(spectrum.variances)] = spectrum.variances
+
+        self._keep_axes(fit, spectrum, count)
+        self.explained_variance_ = variances.astype(dtype)
+        self.explained_variance_ratio_ = (variances / fit.trace).astype(dtype)
+        self.component_weights_ = cut.weights.astype(dtype)
+        self.cut_ = cut
+        self.n_components_ = count
+        self.n_samples_ = fit.table.storage.shape[0]
+        degrees = fit.observations - fit.settings.centred
+        self.singular_values_ = (np.sqrt(variances) * degrees**0.5).astype(dtype)
+        left = cutter.most - count
+        self.noise_variance_ = max(fit.trace - variances.sum(), 0) / left if left else 0.0
+        record_rows(self, fit)
+
+    def transform(self, X: Any) -> Array:
+        """The centred rows' scores on the components, times `component_weights_`."""
+        check_is_fitted(self)
+        table = self._table(X, fitting=False)
+        sample, axes = self._embed(table)
+        factors = self.component_weights_.astype(float)
+        if self.whiten:
+            deviations = np.sqrt(self.explained_variance_)
+            factors = np.divide(factors, deviations, out=0 * factors, where=deviations > 0)
+        loadings, dtype = axes * factors[:, None], table.dtype
+        return map_rows(table, sample, lambda block: block.project(loadings).T.astype(dtype, "C"))
+
+    def _plain_scores(self, X: Any) -> Array:
+        """Scores from `transform`, checked and no longer whitened."""
+        check_is_fitted(self)
+        scores = check_array(X, dtype=[np.float64, np.float32])
+        if scores.shape[1] != self.n_components_:
+            raise ValueError(
+                f"X has {scores.shape[1]} columns of scores, but the fit has "
+                f"{self.n_components_} components."
+            )
+        deviations = np.sqrt(self.explained_variance_, dtype=scores.dtype)
+        return scores * deviations if self.whiten else scores
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.n_components_
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "explained_variance_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+def map_rows(table: Table, sample: Sample, function: Callable[[Block], Array]) -> Array:
+    """One pass over the embedded rows of `table`, which refuses any cell that is not finite."""
+    storage, names = table.storage, table.names
+
+    def checked(block: Block) -> Array:
+        with np.errstate(over="ignore", invalid="ignore"):
+            result = function(block)
+            # A cell that is not finite spoils its row's result, and results are fewer than cells.
+            if not np.isfinite(result.sum()):
+                refuse_non_finite(Sample(storage), names)
+        return result
+
+    return sample.map(checked)

@@ -1,0 +1,121 @@
+"""From whatever the user passes as X to a storage, with errors that name the cell."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import validate_data
+
+from steadypca.arrays import Array
+from steadypca.samples import InMemory, Storage
+from steadypca.screen import ColumnNames
+from steadypca.screen.columns import name_cell
+
+
+@dataclass(frozen=True)
+class Table:
+    """The user's rows, checked.
+
+    Attributes
+    ----------
+    dtype : type
+        Of the results, and the precision to which the rows were stored.
+    frequencies : (n,) or None
+    """
+
+    storage: Storage
+    dtype: type[np.floating[Any]] = np.float64
+    names: ColumnNames = None
+    frequencies: Array | None = None
+
+
+def check_table(model: Any, X: Any, *, fitting: bool, sample_weight: Any = None) -> Table:
+    """Record or check the columns of X on the model, and copy nothing that is an array already.
+
+    Integers are converted block by block later, and the passes find any cell that is not finite.
+    """
+    if isinstance(X, Storage):
+        validate_data(model, X, reset=fitting, skip_check_array=True)
+        storage, dtype = X, np.dtype(float)
+    else:
+        array = _dense(model, X, fitting)
+        storage, dtype = InMemory(array), array.dtype
+    return Table(
+        storage,
+        np.float32 if dtype == np.float32 else np.float64,
+        getattr(model, "feature_names_in_", None),
+        None if sample_weight is None else _frequencies(sample_weight, storage.shape[0]),
+    )
+
+
+def _dense(model: Any, X: Any, fitting: bool) -> Array:
+    if np.ma.is_masked(X):
+        X = np.ma.filled(X.astype(float), np.nan)
+    try:
+        # polars would hand its dates over as milliseconds.
+        if hasattr(X, "schema") and any(kind.is_temporal() for kind in getattr(X, "dtypes", ())):
+            raise ValueError("X holds dates or durations. Convert them to numbers.")
+        array = validate_data(
+            model,
+            X,
+            reset=fitting,
+            dtype="numeric",
+            ensure_all_finite=False,
+            ensure_min_samples=2 if fitting else 1,
+        )
+        if array.dtype.kind in "mM":
+            raise ValueError("X holds dates or durations. Convert them to numbers.")
+        return array if array.dtype.kind in "biuf" else array.astype(float)
+    except (ValueError, TypeError) as error:
+        if problem := _first_non_number(X):
+            raise type(error)(problem) from error
+        raise
+
+
+def _frequencies(sample_weight: Any, rows: int) -> Array:
+    weights = np.asarray(sample_weight, dtype=float)
+    if weights.shape not in {(), (rows,)}:
+        raise ValueError(f"sample_weight has shape {weights.shape}, but X has {rows} rows.")
+    weights = np.broadcast_to(weights, rows)
+    if len(bad := np.flatnonzero(~np.isfinite(weights) | (weights < 0))):
+        raise ValueError(
+            f"sample_weight is {weights[bad[0]]} at row {bad[0]}, which is not a frequency."
+        )
+    if not weights.any():
+        raise ValueError("All of sample_weight is zero, so no row is left.")
+    if weights.sum() <= 1 + 1e-9:
+        raise ValueError(
+            f"sample_weight adds up to {weights.sum():.6g}. Weights are frequencies, and a "
+            "variance needs more than one observation. Scale them to add up to the number of rows."
+        )
+    return weights
+
+
+def _first_non_number(X: Any) -> str | None:
+    """Describe the first cell that holds text or a date."""
+    names = list(X.columns) if hasattr(X, "columns") else None
+    if names is None and not isinstance(X, np.ndarray | list):
+        return None
+    cells = np.asarray(X.rows() if hasattr(X, "rows") and callable(X.rows) else X, dtype=object)
+    if cells.ndim != 2:
+        return None
+    for column, values in enumerate(cells.T):
+        try:
+            values.astype(float)
+        except (ValueError, TypeError):
+            for row, value in enumerate(values):
+                if _is_text_or_date(value):
+                    return (
+                        f"X holds {value!r} at {name_cell(row, column, names)}, which is not a "
+                        "number. Correct it, or leave that column out."
+                    )
+    return None
+
+
+def _is_text_or_date(value: Any) -> bool:
+    if isinstance(value, str):
+        try:
+            float(value)
+        except ValueError:
+            return True
+    return hasattr(value, "isoformat")
