@@ -13,7 +13,7 @@ import numpy as np
 from steadypca.arrays import Array, Index
 from steadypca.covariance.estimate import Estimate, Request
 from steadypca.covariance.scatter import full_weight, scatter
-from steadypca.covariance.truncated import robust_mean
+from steadypca.covariance.truncated import robust_mean, truncation
 from steadypca.maths.spectrum import Spectrum, orient
 from steadypca.samples import Block, Sample
 
@@ -44,6 +44,8 @@ def catoni(sample: Sample, request: Request) -> Estimate:
     plain = scatter(sample, centre, full_weight, Request(centred=False))
 
     axes = plain.spectrum.axes
+    if len(axes) < rank:  # One far row can sink all other directions below the plain rounding.
+        axes = scatter(sample, centre, truncation(sample), Request(centred=False)).spectrum.axes
     for _ in range(ROUNDS):
         values, turn = np.linalg.eigh(_polarised(sample, axes))
         axes = orient(turn.T[::-1] @ axes)

@@ -155,7 +155,7 @@ class Block:
         return self.weights @ values, self.weights @ np.square(values, out=values)
 
     def cells_beyond(self, limits: Array) -> tuple[Index, Index, Array]:
-        """Positions and sizes of the cells that are NaN or exceed their column's limit in size."""
+        """Rows, columns and stored values of the cells that are NaN or beyond +-`limits`."""
         values = self._use_up()
         near = np.abs(values, out=values) <= limits
         if near.flags.f_contiguous:
@@ -164,7 +164,7 @@ class Block:
             rows, columns = rows[order], columns[order]
         else:
             rows, columns = np.divmod(np.flatnonzero(~near), len(limits))
-        return rows, columns, values[rows, columns]
+        return rows, columns, self.stored[rows, columns].astype(float)
 
     def _use_up(self) -> Array:
         """The values, to be overwritten. The block makes them afresh if it needs them again."""

@@ -1,7 +1,7 @@
 """Each column's middle and spread, and the cells that lie far from them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,10 +22,11 @@ ColumnNames: TypeAlias = Sequence[str] | None
 
 
 class Cells(NamedTuple):
-    """Cells of a table, with their absolute deviations from their columns' medians."""
+    """Cells of a table, with their values and absolute deviations from their columns' medians."""
 
     rows: Index
     columns: Index
+    values: Array
     deviations: Array
 
 
@@ -35,11 +36,12 @@ class Profile:
 
     A spread is a quantile of the *distinct* deviations from the median. Ties therefore cannot
     make it zero, and a sentinel counts once, however often it occurs. It is infinite for a
-    column that the subsample says too little about.
+    column that the subsample says too little about. A column is `tied` if most values are equal.
     """
 
     medians: Array
     spreads: Array
+    tied: Array
 
     @classmethod
     def of(cls, rows: Array) -> "Profile":
@@ -55,25 +57,29 @@ class Profile:
         # The two neighbours of a median often tie by symmetry; a few ties change nothing.
         ties = np.count_nonzero(ordered[:, 1:] == ordered[:, :-1], axis=1)
         repeats = np.flatnonzero((ties > len(rows) // 20) | (spreads == 0))
+        tied = ordered[:, middle] == 0
         if len(repeats):
             spreads[repeats] = _distinct_quantile(ordered[repeats])
-            tied = ordered[:, middle] == 0
             spreads[tied] *= TIED_ALLOWANCE
             spreads[tied & (ordered[:, max(len(rows) - FEW_VALUES, 0)] == 0)] = np.inf
-        return cls(medians, spreads)
+        return cls(medians, spreads, tied)
 
-    def distances(self, rows: Array) -> Array:
-        """For each row, its largest deviation in units of the column's spread."""
+    def farthest(self, rows: Array) -> tuple[Array, Array]:
+        """For each row, its largest deviation in units of the column's spread, and that value."""
         with np.errstate(over="ignore"):
-            return np.abs((rows - self.medians).T / self.spreads[:, None], order="C").max(axis=0)
+            distances = np.abs(rows - self.medians) / self.spreads
+        cells = np.arange(len(rows)), distances.argmax(axis=1)
+        return distances[cells], rows[cells]
 
     def cells_beyond(self, sample: Sample, distance: float, names: ColumnNames) -> Cells:
         """One pass that finds far cells, and every untied cell of a column without a spread."""
         limits = np.where(np.isfinite(self.spreads), distance * self.spreads, 0)
 
         def find(block: Block) -> tuple[list[Cells]]:
-            rows, columns, deviations = block.cells_beyond(limits)
-            return ([Cells(block.rows[rows], columns, deviations)],)
+            rows, columns, values = block.cells_beyond(limits)
+            with np.errstate(over="ignore"):
+                deviations = np.abs(values - self.medians[columns])
+            return ([Cells(block.rows[rows], columns, values, deviations)],)
 
         (found,) = sample.shifted(self.medians).reduce(find)
         cells = Cells(*map(np.concatenate, zip(*found, strict=True)))
@@ -86,7 +92,7 @@ class Profile:
         spreads = np.where(np.isfinite(self.spreads), self.spreads, 0)
         sparse = np.isinf(self.spreads)[cells.columns]
         if not sparse.any():
-            return Profile(self.medians, spreads)
+            return replace(self, spreads=spreads)
         order = np.lexsort((cells.deviations[sparse], cells.columns[sparse]))
         columns, starts, counts = np.unique(
             cells.columns[sparse][order], return_index=True, return_counts=True
@@ -101,7 +107,7 @@ class Profile:
         # A lone value has no company in its own column, so the other columns must judge it.
         spreads[columns[counts > 1]] = found[counts > 1]
         spreads[columns[counts == 1]] = np.minimum(found[counts == 1], spreads.max() or np.inf)
-        return Profile(self.medians, spreads)
+        return replace(self, spreads=spreads)
 
 
 def _distinct_quantile(ordered: Array) -> Array:
@@ -120,8 +126,8 @@ def refuse_non_finite(sample: Sample, names: ColumnNames) -> None:
     """Raise an error that names the first missing or infinite cell, if there is one."""
 
     def find(block: Block) -> tuple[list[Any], int]:
-        rows, columns, sizes = block.cells_beyond(np.full(sample.shape[1], np.finfo(float).max))
-        first = zip(block.rows[rows[:1]], columns, sizes, strict=False)
+        rows, columns, values = block.cells_beyond(np.full(sample.shape[1], np.finfo(float).max))
+        first = zip(block.rows[rows[:1]], columns, values, strict=False)
         return list(first), len(rows)
 
     cells, count = sample.reduce(find)

@@ -1,7 +1,7 @@
 """Which far rows are errors, and not the tail of the law.
 
-Both rules read one number per row: its largest deviation from a column's median, in units of
-that column's spread. They are meant to stay silent on any law with a variance.
+A row's distance is its largest deviation from a column's median, in units of that column's
+spread. The rules are meant to stay silent on any law with a variance.
 """
 
 from dataclasses import dataclass
@@ -21,8 +21,8 @@ TAIL_POWERS = (1 / 3, 1.0)
 """The extrapolation grows like n^power: at least as for Student-t(3), at most as for Cauchy."""
 
 REMOTE = 50.0
-"""A detached group is remote at this multiple of the farthest other row. Half of the promised
-100, because that distance is Euclidean and this one is by column."""
+"""A detached group is remote at this multiple of the farthest other row. It is half of the
+promised 100, as distances are measured from the medians, which the group has moved."""
 
 TAIL_SHARE, REMOTE_SHARE, SENTINEL_SHARE = 0.02, 0.15, 1 / 3
 """The most rows that each rule may take: what is promised, and room for chance."""
@@ -67,9 +67,11 @@ class Tail:
     """The largest distance in the subsample that is under no suspicion."""
 
     @classmethod
-    def of(cls, distances: Array) -> "Tail":
-        ordered = np.maximum(np.sort(distances)[::-1], 1)
-        ordered = ordered[_detached(ordered, len(ordered)) :]
+    def of(cls, distances: Array, values: Array) -> "Tail":
+        """`values` are those of the cells at which the rows have these `distances`."""
+        order = np.argsort(distances)[::-1]
+        ordered = np.maximum(distances[order], 1)
+        ordered = ordered[_detached(ordered, values[order], len(ordered)) :]
         inner, anchor = (float(ordered[int(share * len(ordered))]) for share in ANCHORS)
         power = np.log(anchor / inner) / np.log(ANCHORS[0] / ANCHORS[1])
         farthest = ordered[np.argmax(ordered <= MARGIN * anchor)]
@@ -80,26 +82,47 @@ class Tail:
         """No row within this distance is an error."""
         return MARGIN * self.anchor
 
-    def errors(self, suspects: Array, rows: int) -> Index:
+    def errors(self, suspects: Array, values: Array, rows: int) -> Index:
         """Positions of the errors among `suspects`, all the suspicious distances of `rows` rows."""
         order = np.argsort(-suspects)
         ordered = np.append(suspects[order], self.farthest)
         ranks = np.arange(1, len(suspects) + 1)
-        detached = _detached(ordered, rows)
+        detached = _detached(ordered, values[order], rows)
         # The j-th farthest row of a plausible tail lies near its quantile j / rows.
         reach = self.suspicious * np.maximum(ANCHORS[1] * rows / ranks, 1) ** self.power
-        beyond = (ordered[:-1] > reach) & (ranks <= detached + max(TAIL_SHARE * rows, 1))
+        beyond, allowed = ordered[:-1] > reach, ranks <= detached + max(TAIL_SHARE * rows, 1)
+        if (beyond & ~allowed).any():  # Too many to be errors: never take half of a group.
+            beyond &= ordered[:-1] / MARGIN > ordered[1:]
+        beyond &= allowed
         return order[: max(detached, ranks.max(where=beyond, initial=0))]
 
 
-def _detached(ordered: Array, rows: int) -> int:
+def remote_limit(norms: Array, rows: int) -> float:
+    """The least Euclidean distance of a remote group among the largest `norms`, or infinity."""
+    ordered = np.sort(norms)[::-1][: int(REMOTE_SHARE * rows) + 1]
+    for size in _gaps(ordered):
+        if ordered[size // 2] / REMOTE > ordered[size] > 0:
+            return float(ordered[size - 1])
+    return np.inf
+
+
+def commonest(values: Array) -> tuple[float, int]:
+    """The most frequent value, and its count."""
+    kinds, counts = np.unique(values, return_counts=True)
+    return float(kinds[counts.argmax()]), int(counts.max())
+
+
+def _gaps(ordered: Array) -> Index:
+    """How many of the descending distances precede each wide gap, the largest group first."""
+    return np.flatnonzero(ordered[:-1] / MARGIN > ordered[1:])[::-1] + 1
+
+
+def _detached(ordered: Array, values: Array, rows: int) -> int:
     """The size of the largest group of errors that a gap parts from the descending distances."""
     top = ordered[: int(SENTINEL_SHARE * rows) + 1]
-    for size in np.flatnonzero(top[:-1] / MARGIN > top[1:])[::-1] + 1:
-        group = top[:size]
-        remote = size <= max(REMOTE_SHARE * rows, 1) and group[size // 2] / REMOTE > top[size]
-        # Rows that hold the same value in the same column are at exactly the same distance.
-        sentinel = np.count_nonzero(group[1:] == group[:-1]) >= max(size / 2, 2)
+    for size in _gaps(top):
+        remote = size <= max(REMOTE_SHARE * rows, 1) and top[size // 2] / REMOTE > top[size]
+        sentinel = commonest(values[:size])[1] >= max(size / 2, 3)
         if remote or sentinel:
             return int(size)
     return 0

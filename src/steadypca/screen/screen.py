@@ -6,8 +6,10 @@ import numpy as np
 
 from steadypca.arrays import Array, Index
 from steadypca.samples import Sample
+from steadypca.samples.sample import NO_ROWS
 from steadypca.screen.columns import Cells, ColumnNames, Profile, name_cell, refuse_non_finite
 from steadypca.screen.errors import SetAside, Tail
+from steadypca.screen.suspects import far_rows, refuse_common_sentinel, with_remote_rows
 
 PROFILE_ROWS = 1000
 """Enough for 30 rows beyond the quantile that anchors the tail."""
@@ -81,10 +83,15 @@ def screen(
     if not np.isfinite(subsample).all():
         refuse_non_finite(raw, names)
     profile = Profile.of(subsample)
-    tail = Tail.of(profile.distances(subsample))
+    distances, values = profile.farthest(subsample)
+    tail = Tail.of(distances, values)
     cells = profile.cells_beyond(raw, tail.suspicious, names)
     profile = profile.completed(cells)
-    errors = _errors(cells, profile, tail, raw.shape[0]) if set_aside else np.empty(0, np.intp)
+    errors = NO_ROWS
+    if set_aside:
+        refuse_common_sentinel(distances, values)
+        errors = far_rows(cells, profile, tail, raw.shape[0])
+        errors = with_remote_rows(errors, raw, subsample, profile)
 
     origin = profile.medians if centred else np.zeros(raw.shape[1])
     sizes = np.maximum(profile.spreads, np.abs(profile.medians - origin))
@@ -102,16 +109,6 @@ def screen(
         unit = 2.0 ** round(np.log2(sizes.max()))
         sample = sample.scaled(np.full(raw.shape[1], unit))
     return Screened(sample, origin, scales, unit, sizes, report)
-
-
-def _errors(cells: Cells, profile: Profile, tail: Tail, count: int) -> Index:
-    with np.errstate(over="ignore"):
-        distances = cells.deviations / profile.spreads[cells.columns]
-    far = distances > tail.suspicious
-    if not far.any():
-        return np.empty(0, np.intp)
-    rows, starts = np.unique(cells.rows[far], return_index=True)
-    return np.sort(rows[tail.errors(np.maximum.reduceat(distances[far], starts), count)])
 
 
 def _refuse_extremes(

@@ -19,7 +19,8 @@ rows can be, so they fit in memory."""
 NEVER_FAR = 2.0
 """The least such multiple, for small samples."""
 
-STEPS = 12
+START, STEPS = 1000, 10
+"""Weights are iterated from this multiple of their least value, if that is under 1."""
 
 
 def far_level(squares: Array, count: float) -> float:
@@ -61,7 +62,11 @@ def fit_cap(far: Block, subsample: Block, level: float, count: float) -> Cap:
         own = masses(far) * far.squared_norms() / SHARE
         from_near = np.square(far.inner(subsample)) @ stands_for / own
         from_far = np.square(far.inner(far)) * far.weights / own[:, None]
+        # The own term is SHARE times the weight, and is solved for. Three rows in one direction
+        # would still take many steps to come down from 1, so the steps start far below.
+        np.fill_diagonal(from_far, 0)
         floor = level / masses(far)
+        weights = np.minimum(START * floor, 1)
         for _ in range(STEPS):
-            weights = np.minimum(np.maximum(from_near + from_far @ weights, floor), 1)
+            weights = np.clip((from_near + from_far @ weights) / (1 - SHARE), floor, 1)
     return Cap(far.rows, weights)

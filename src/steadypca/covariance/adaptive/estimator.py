@@ -1,14 +1,16 @@
 """The default estimator's three passes: weigh the evidence, find the axes, measure them."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from steadypca.arrays import Array
 from steadypca.covariance.adaptive.cap import Cap, far_level, fit_cap
-from steadypca.covariance.adaptive.evidence import evidence, group_moments, tempering
+from steadypca.covariance.adaptive.evidence import drift, evidence, group_moments, tempering
 from steadypca.covariance.adaptive.pilot import Pilot, fit_pilot
-from steadypca.covariance.adaptive.variances import calibrate, measure, to_solve
+from steadypca.covariance.adaptive.variances import BATCH, calibrate, measure, to_solve
+from steadypca.covariance.adaptive.witness import best_witness, draw_witnesses
 from steadypca.covariance.estimate import Estimate, Request
 from steadypca.covariance.scatter import scatter
 from steadypca.covariance.truncated import Truncation, clip_level, masses, truncated
@@ -42,41 +44,54 @@ def adaptive(sample: Sample, request: Request) -> Estimate:
     pilot, subsample = fitted
     origin = pilot.metric.centre
     sample = sample.shifted(origin)
-    strength, cap, light = _survey(sample, subsample, pilot, request)
+    survey = _survey(sample, subsample, pilot, request)
 
     request = replace(request, components=to_solve(request.components))
-    # The evidence is blind to a change that mimics a S + b I, as most do in two dimensions. The
+    # The evidence is blind to a very rare group, and to a change that mimics a S + b I. The
     # measured variances then contradict the order of the axes, and the damping is dropped.
-    for exponent in (tempering(strength), 0.0):
-        damped = scatter(sample, origin, Weighting(pilot, exponent, cap), request)
-        measured = measure(damped, light, request)
-        if exponent == 0 or not measured.contradicts_order():
+    for exponent in (tempering(survey.evidence), 0.0):
+        damped = scatter(sample, origin, Weighting(pilot, exponent, survey.cap), request)
+        witness = best_witness(survey.drawn, damped, survey.light, BATCH) if exponent else None
+        measured = measure(damped, survey.light, witness, request)
+        if not (exponent and measured.contradiction):
             break
     return replace(
         damped,
         spectrum=calibrate(damped.spectrum, measured),
         centre=origin + measured.mean,
-        variance_rule=light,
-        tuning={"tempering": exponent, "evidence": strength, "dimension": pilot.dimension},
+        variance_rule=survey.light,
+        tuning={"tempering": exponent, "evidence": survey.evidence, "dimension": pilot.dimension},
     )
 
 
-def _survey(
-    sample: Sample, subsample: Block, pilot: Pilot, request: Request
-) -> tuple[float, Cap, Truncation]:
-    """One pass that weighs the evidence and collects the far rows."""
-    level = far_level(subsample.squared_norms(), sample.count)
+class _Survey(NamedTuple):
+    evidence: float
+    cap: Cap
+    light: Truncation
+    drawn: Block
 
-    def survey(block: Block) -> tuple[Array, list[Block], float]:
+
+def _survey(sample: Sample, subsample: Block, pilot: Pilot, request: Request) -> _Survey:
+    """One pass that weighs the evidence, and collects the far rows and the witnesses."""
+    count, seed = sample.count, request.seed
+    level = far_level(subsample.squared_norms(), count)
+    total = count * np.minimum(subsample.squared_norms(), level).mean()
+
+    def survey(block: Block) -> tuple[Array, Array, float, list[Block], list[Block]]:
         scores = block.project(pilot.sketch)
-        moments = group_moments(block, scores, pilot.weigh(block, scores), request.seed)
-        mass = masses(block)
-        far = np.flatnonzero(mass > level)
-        mass[far] = 0
-        return moments, [block[far]], mass @ mass
+        log_weights, mass = pilot.weigh(block, scores), masses(block)
+        weights = np.exp(log_weights)
+        moments = group_moments(block, scores, weights, log_weights, seed)
+        drawn = draw_witnesses(block, np.minimum(mass, level) * (1 - weights), total, seed)
+        near, far = block.weights.copy(), np.flatnonzero(mass > level)
+        near[far] = mass[far] = 0
+        return moments, scores @ near, mass @ mass, [block[far]], [drawn]
 
-    moments, parts, near_fourth = sample.reduce(survey)
-    far = Block.join(parts)
-    light = Truncation(max(clip_level(masses(far), near_fourth, BUDGET, sample.count), level))
-    cap = fit_cap(far, subsample, level, sample.count)
-    return evidence(moments, pilot, request.centred), cap, light
+    moments, near_sums, near_fourth, *parts = sample.reduce(survey)
+    far, drawn = map(Block.join, parts)
+    light = Truncation(max(clip_level(masses(far), near_fourth, BUDGET, count), level))
+    strength = evidence(moments, pilot, request.centred)
+    if request.centred:
+        near_mean = near_sums / (count - far.weights.sum())
+        strength = max(strength, drift(moments, near_mean, near_fourth / count**2))
+    return _Survey(strength, fit_cap(far, subsample, level, count), light, drawn)

@@ -9,7 +9,6 @@ evidence is the squared size of the rest of D, as a multiple of its own sampling
 import numpy as np
 
 from steadypca.arrays import Array
-from steadypca.covariance.adaptive.metric import HEAD
 from steadypca.covariance.adaptive.pilot import Pilot
 from steadypca.samples import Block
 from steadypca.samples.chance import members
@@ -31,9 +30,9 @@ NEGLIGIBLE = 0.01
 """A smaller exponent is taken as 0."""
 
 
-def group_moments(block: Block, scores: Array, log_weights: Array, seed: int) -> Array:
+def group_moments(block: Block, scores: Array, weights: Array, log_weights: Array, seed: int) -> Array:
     """Sums of z z' for z = (scores, 1), under both weightings and by group: (2, GROUPS, k, k)."""
-    size, roots = len(scores) + 1, np.sqrt(block.weights * np.exp(log_weights))
+    size, roots = len(scores) + 1, np.sqrt(block.weights * weights)
     records = np.empty((len(block) + 1, size))
     records[:-1, :-1], records[:-1, -1], records[-1] = (scores * roots).T, roots, 0
     seats = members(block.rows, GROUPS, seed)
@@ -48,9 +47,9 @@ def group_moments(block: Block, scores: Array, log_weights: Array, seed: int) ->
 
 def evidence(moments: Array, pilot: Pilot, centred: bool) -> float:
     """Below 0 if the pilot's model holds; otherwise it grows in proportion to the rows."""
-    size = len(pilot.sketch)
+    size, head = len(pilot.sketch), len(pilot.metric.head)
     balance = np.ones(size)
-    balance[:HEAD] = pilot.metric.kept[:HEAD] ** BALANCE
+    balance[:head] = pilot.metric.kept[:head] ** BALANCE
     # The map from (scores, 1) to balanced scores about the pilot's mean.
     totals = moments[0, :, -1].sum(axis=0)
     standardise = balance[:, None] * np.c_[np.eye(size), -(centred * totals[:-1]) / totals[-1]]
@@ -73,8 +72,8 @@ def evidence(moments: Array, pilot: Pilot, centred: bool) -> float:
     # Even under the model, the weights bend the variances by about 2 / (dimension + 2), though
     # they turn no axis. That shows on the diagonal, and among the probes, which are not axes.
     bendable = np.eye(size, dtype=bool)
-    bendable[HEAD:, HEAD:] = True
-    rest = pilots.sum(axis=0).reshape(size, size)[HEAD:, HEAD:]
+    bendable[head:, head:] = True
+    rest = pilots.sum(axis=0).reshape(size, size)[head:, head:]
     bend = (2 / (pilot.dimension + 2)) ** 2 * (
         (surplus.sum(axis=0) @ identity) ** 2 + np.vdot(rest, rest)
     )
@@ -83,6 +82,16 @@ def evidence(moments: Array, pilot: Pilot, centred: bool) -> float:
     np.fill_diagonal(products, 0)
     doubt = DOUBT * np.sqrt(2 * np.vdot(products, products))
     return float((signal.sum() - excused - doubt) / noise.sum()) if noise.any() else ONSET
+
+
+def drift(moments: Array, mean: Array, noise: float) -> float:
+    """Evidence from the centre. Weights that move it off the `mean` by m add m m' to the matrix.
+
+    `noise` is the expected squared error of the plain covariance.
+    """
+    totals = moments[0, :, -1].sum(axis=0)
+    moved = mean - totals[:-1] / totals[-1]
+    return ONSET + float(moved @ moved) ** 2 / noise if noise > 0 else ONSET
 
 
 def tempering(strength: float) -> float:

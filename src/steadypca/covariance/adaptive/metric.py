@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -56,7 +55,11 @@ class Metric:
     kept: Array
     level: float
 
-    @cached_property
+    @property
+    def head(self) -> Array:
+        return self.axes[:HEAD]
+
+    @property
     def _removed(self) -> Array:
         return 1 - self.kept[:HEAD]
 
@@ -88,7 +91,7 @@ class Metric:
     def dimension(self, rows: Block) -> float:
         """The effective dimension (trace A)^2 / trace A^2 of centred rows in this metric."""
         rows = rows[np.arange(0, len(rows), math.ceil(len(rows) / PAIRED_ROWS))]
-        scores = rows.project(self.axes[:HEAD])
+        scores = rows.project(self.head)
         products = rows.inner(rows) - (scores.T * self._removed) @ scores
         roots = np.sqrt(self.student_weights(np.maximum(products.diagonal(), 0)))
         products *= roots * roots[:, None]

@@ -19,6 +19,9 @@ from steadypca.samples import Block, Sample
 INNER_SHARE = 0.1
 """The innermost rows share one weight, so that ties at the centre cannot take it all."""
 
+TIED = 1 + 1e-6
+"""Squared distances within this factor belong to equal rows."""
+
 LOG_SCALES = np.arange(-12, 29) * math.log(2) / 2
 """The values of log s^2 that the mixture may use, relative to the median distance."""
 
@@ -62,7 +65,7 @@ class Pilot:
         """Each row's log weight, for a block centred like the metric."""
 
         def compute() -> Array:
-            head = block.project(self.sketch[:HEAD]) if scores is None else scores
+            head = block.project(self.metric.head) if scores is None else scores
             distances = self.metric.distances(block.squared_norms(), head)
             return _log_weight(np.log(distances + np.finfo(float).tiny) - self.unit, self.curve)
 
@@ -90,7 +93,7 @@ def fit_pilot(sample: Sample, subsample: Sample, request: Request) -> tuple[Pilo
             metric = metric.improved(larger, request.centred)
         rows = subsample.shifted(metric.centre).whole()
 
-    head = metric.axes[:HEAD]
+    head = metric.head
     distances = metric.distances(rows.squared_norms(), rows.project(head))
     probes = rows.combine(mixing[HEAD:] * np.sqrt(metric.student_weights(distances)))
     curve = _weight_curve(distances, dimension)
@@ -107,10 +110,11 @@ def _extended(head: Array, probes: Array) -> Array:
 def _weight_curve(distances: Array, dimension: float) -> tuple[float, Array]:
     """Fit the law of the loudness by EM on a histogram, and tabulate log E[1 / s^2 | distance]."""
     ordered = np.sort(distances)
-    # When most rows tie near the centre, the scale of the others must set the grid.
+    # Rows that tie at the centre say nothing about loudness: they join the innermost others.
+    ordered = np.maximum(ordered, ordered[np.argmax(ordered > ordered[0] * TIED)])
+    # When most rows are next to the centre, the scale of the others must set the grid.
     floor = max(
-        ordered[int(INNER_SHARE * len(ordered))],
-        1e-4 * (ordered[int((1 - INNER_SHARE) * len(ordered))] or ordered[-1]),
+        ordered[int(INNER_SHARE * len(ordered))], 1e-4 * ordered[int((1 - INNER_SHARE) * len(ordered))]
     )
     unit = max(ordered[len(ordered) // 2], floor)
     logs = np.log(np.maximum(ordered, floor) / unit)

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression, nnls
 
 from steadypca.arrays import Array, Index
+from steadypca.covariance.adaptive.witness import Witness
 from steadypca.covariance.estimate import Estimate, Request, RowRule
 from steadypca.maths.spectrum import Spectrum
 from steadypca.samples import Block
@@ -38,6 +39,8 @@ class Measured:
     ----------
     places, variances, errors : (k,)
         For the measured axes. The standard errors are those of the ratio to the damped eigenvalues.
+    contradiction : bool
+        Whether a direction clearly has more variance than one that the damping ranks above it.
     """
 
     mean: Array
@@ -45,12 +48,7 @@ class Measured:
     places: Index
     variances: Array
     errors: Array
-
-    def contradicts_order(self) -> bool:
-        variances, errors = self.variances[:BATCH], self.errors[:BATCH]
-        factor, margin = CONTRADICTION
-        lowest = np.minimum.accumulate(np.maximum(factor * variances, variances + margin * errors))
-        return bool((variances - margin * errors > lowest).any())
+    contradiction: bool
 
 
 def to_solve(components: int | None) -> int | None:
@@ -58,11 +56,13 @@ def to_solve(components: int | None) -> int | None:
     return components and int(MEASURED[np.searchsorted(MEASURED, max(components, BATCH) - 1)]) + 1
 
 
-def measure(damped: Estimate, light: RowRule, request: Request) -> Measured:
-    """One pass along some of the damped estimate's axes."""
+def measure(damped: Estimate, light: RowRule, witness: Witness | None, request: Request) -> Measured:
+    """One pass along some of the damped estimate's axes, and along the witness."""
     count = len(damped.spectrum.axes[: request.components])
     places = np.append(MEASURED[count - 1 > MEASURED], count - 1)
     axes, rule = damped.spectrum.axes[places], damped.rule
+    if witness is not None:
+        axes = np.vstack([axes, witness.direction])
 
     def moments(block: Block) -> tuple[float, Array, float, Array, Array]:
         ruled = np.array([light(block), rule(block)])
@@ -81,7 +81,24 @@ def measure(damped: Estimate, light: RowRule, request: Request) -> Measured:
     spread = np.maximum(fourth[0] - 2 * ratio * fourth[1] + ratio**2 * fourth[2], 0)
     variances = (lightly - total * (axes @ mean) ** 2) / rows
     trace = (trace - total * mean @ mean) / rows
-    return Measured(mean, trace, places, variances, np.sqrt(spread) / rows)
+    errors, known = np.sqrt(spread) / rows, len(places)
+    order = np.arange(min(known, BATCH))
+    if witness is not None:
+        variances[-1] -= witness.own / rows
+        errors[-1] = np.sqrt(max(fourth[0, -1] - witness.own**2, 0)) / rows
+        # Its place in the order is by its damped variance.
+        order = np.insert(order, np.count_nonzero(heavily[order] > heavily[-1]), known)
+        order = order[variances[order] > 1e-9 * lightly[order] / rows]
+    contradiction = _contradicts_order(variances[order], errors[order])
+    return Measured(mean, trace, places, variances[:known], errors[:known], contradiction)
+
+
+def _contradicts_order(variances: Array, errors: Array) -> bool:
+    """On a log scale, so that ten rows can prove a variance a thousand times too large."""
+    factor, margin = CONTRADICTION
+    logs, doubts = np.log(variances), np.square(errors / variances)
+    rises = np.tril(logs[:, None] - logs)
+    return bool(((rises > np.log(factor)) & (rises**2 > margin**2 * (doubts[:, None] + doubts))).any())
 
 
 def calibrate(damped: Spectrum, measured: Measured) -> Spectrum:
