@@ -25,13 +25,22 @@ FRAMES = {
 }
 
 
+def expected_failures(model):
+    draws = model.estimator in {"adaptive", "median_of_means"} and model.center is not False
+    if not draws or isinstance(model, RobustCovariance):
+        return {}
+    reason = "The check shuffles the weighted rows, and random choices follow the row numbers."
+    return {"check_sample_weight_equivalence_on_dense_data": reason}
+
+
 @parametrize_with_checks(
     [
         *(RobustPCA(estimator=name) for name in ESTIMATORS),
         RobustPCA(center="pairs", scale=True, whiten=True),
         RobustPCA(center=False),
         RobustCovariance(),
-    ]
+    ],
+    expected_failed_checks=expected_failures,
 )
 def test_estimator_checks(estimator, check):
     check(estimator)

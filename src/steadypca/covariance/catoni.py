@@ -45,7 +45,8 @@ def catoni(sample: Sample, request: Request) -> Estimate:
 
     axes = plain.spectrum.axes
     if len(axes) < rank:  # One far row can sink all other directions below the plain rounding.
-        axes = scatter(sample, centre, truncation(sample), Request(centred=False)).spectrum.axes
+        clipped = scatter(sample, centre, truncation(sample), Request(centred=False))
+        axes = max(axes, clipped.spectrum.axes, key=len)
     for _ in range(ROUNDS):
         values, turn = np.linalg.eigh(_polarised(sample, axes))
         axes = orient(turn.T[::-1] @ axes)

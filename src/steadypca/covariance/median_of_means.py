@@ -1,11 +1,11 @@
 """Minsker's estimator: the geometric median of the covariances of groups of rows."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from steadypca.arrays import Array
+from steadypca.bounds import minsker_groups
 from steadypca.covariance.estimate import Estimate, Request
 from steadypca.covariance.location import first_origin
 from steadypca.covariance.scatter import ROWS_PER_COLUMN, effective_rows, solve
@@ -15,7 +15,7 @@ from steadypca.samples.chance import group_of, members
 DELTA = 0.1
 """The failure probability that the number of groups is chosen for, as for `catoni`."""
 
-GROUPS = math.floor(math.log(1 / DELTA) / 0.29159) + 1
+GROUPS = minsker_groups(DELTA)
 
 MEDIAN_STEPS, MEDIAN_TOLERANCE = 500, 1e-10
 

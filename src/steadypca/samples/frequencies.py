@@ -32,7 +32,7 @@ class Repeats:
 
 def repeat(storage: Storage, frequencies: Array) -> Repeats:
     """Whole frequencies of a moderate sum give exactly the table with its rows repeated."""
-    total, rows = float(frequencies.sum()), np.count_nonzero(frequencies)
+    total, rows = float(frequencies.sum()), int(np.count_nonzero(frequencies))
     room = max(2 * rows, min(MOST_PIECES, MOST_CELLS // max(storage.width, 1)))
     unit = min(total / rows, max(total / room, 1))
     sizes = frequencies / unit

@@ -7,9 +7,11 @@ import numpy as np
 
 from steadypca.arrays import Array
 from steadypca.covariance.adaptive.cap import Cap, far_level, fit_cap
-from steadypca.covariance.adaptive.evidence import drift, evidence, group_moments, tempering
+from steadypca.covariance.adaptive.checks import misled
+from steadypca.covariance.adaptive.evidence import evidence, group_moments, tempering
+from steadypca.covariance.adaptive.measuring import BATCH, measure, to_solve
 from steadypca.covariance.adaptive.pilot import Pilot, fit_pilot
-from steadypca.covariance.adaptive.variances import BATCH, calibrate, measure, to_solve
+from steadypca.covariance.adaptive.variances import calibrate
 from steadypca.covariance.adaptive.witness import best_witness, draw_witnesses
 from steadypca.covariance.estimate import Estimate, Request
 from steadypca.covariance.scatter import scatter
@@ -47,13 +49,13 @@ def adaptive(sample: Sample, request: Request) -> Estimate:
     survey = _survey(sample, subsample, pilot, request)
 
     request = replace(request, components=to_solve(request.components))
-    # The evidence is blind to a very rare group, and to a change that mimics a S + b I. The
-    # measured variances then contradict the order of the axes, and the damping is dropped.
+    # The evidence is blind to a very rare group, and to a change that mimics a S + b I.
+    # Measuring the axes then shows that the damping has misled them, and it is dropped.
     for exponent in (tempering(survey.evidence), 0.0):
         damped = scatter(sample, origin, Weighting(pilot, exponent, survey.cap), request)
         witness = best_witness(survey.drawn, damped, survey.light, BATCH) if exponent else None
         measured = measure(damped, survey.light, witness, request)
-        if not (exponent and measured.contradiction):
+        if not (exponent and misled(measured, damped.centre - origin)):
             break
     return replace(
         damped,
@@ -77,21 +79,18 @@ def _survey(sample: Sample, subsample: Block, pilot: Pilot, request: Request) ->
     level = far_level(subsample.squared_norms(), count)
     total = count * np.minimum(subsample.squared_norms(), level).mean()
 
-    def survey(block: Block) -> tuple[Array, Array, float, list[Block], list[Block]]:
+    def survey(block: Block) -> tuple[Array, float, list[Block], list[Block]]:
         scores = block.project(pilot.sketch)
         log_weights, mass = pilot.weigh(block, scores), masses(block)
         weights = np.exp(log_weights)
         moments = group_moments(block, scores, weights, log_weights, seed)
-        drawn = draw_witnesses(block, np.minimum(mass, level) * (1 - weights), total, seed)
-        near, far = block.weights.copy(), np.flatnonzero(mass > level)
-        near[far] = mass[far] = 0
-        return moments, scores @ near, mass @ mass, [block[far]], [drawn]
+        drawn = draw_witnesses(block, mass * (1 - weights), total, seed)
+        far = np.flatnonzero(mass > level)
+        mass[far] = 0
+        return moments, float(mass @ mass), [block[far]], [drawn]
 
-    moments, near_sums, near_fourth, *parts = sample.reduce(survey)
+    moments, near_fourth, *parts = sample.reduce(survey)
     far, drawn = map(Block.join, parts)
     light = Truncation(max(clip_level(masses(far), near_fourth, BUDGET, count), level))
     strength = evidence(moments, pilot, request.centred)
-    if request.centred:
-        near_mean = near_sums / (count - far.weights.sum())
-        strength = max(strength, drift(moments, near_mean, near_fourth / count**2))
     return _Survey(strength, fit_cap(far, subsample, level, count), light, drawn)

@@ -30,7 +30,9 @@ NEGLIGIBLE = 0.01
 """A smaller exponent is taken as 0."""
 
 
-def group_moments(block: Block, scores: Array, weights: Array, log_weights: Array, seed: int) -> Array:
+def group_moments(
+    block: Block, scores: Array, weights: Array, log_weights: Array, seed: int
+) -> Array:
     """Sums of z z' for z = (scores, 1), under both weightings and by group: (2, GROUPS, k, k)."""
     size, roots = len(scores) + 1, np.sqrt(block.weights * weights)
     records = np.empty((len(block) + 1, size))
@@ -82,16 +84,6 @@ def evidence(moments: Array, pilot: Pilot, centred: bool) -> float:
     np.fill_diagonal(products, 0)
     doubt = DOUBT * np.sqrt(2 * np.vdot(products, products))
     return float((signal.sum() - excused - doubt) / noise.sum()) if noise.any() else ONSET
-
-
-def drift(moments: Array, mean: Array, noise: float) -> float:
-    """Evidence from the centre. Weights that move it off the `mean` by m add m m' to the matrix.
-
-    `noise` is the expected squared error of the plain covariance.
-    """
-    totals = moments[0, :, -1].sum(axis=0)
-    moved = mean - totals[:-1] / totals[-1]
-    return ONSET + float(moved @ moved) ** 2 / noise if noise > 0 else ONSET
 
 
 def tempering(strength: float) -> float:

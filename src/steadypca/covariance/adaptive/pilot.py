@@ -114,7 +114,8 @@ def _weight_curve(distances: Array, dimension: float) -> tuple[float, Array]:
     ordered = np.maximum(ordered, ordered[np.argmax(ordered > ordered[0] * TIED)])
     # When most rows are next to the centre, the scale of the others must set the grid.
     floor = max(
-        ordered[int(INNER_SHARE * len(ordered))], 1e-4 * ordered[int((1 - INNER_SHARE) * len(ordered))]
+        ordered[int(INNER_SHARE * len(ordered))],
+        1e-4 * ordered[int((1 - INNER_SHARE) * len(ordered))],
     )
     unit = max(ordered[len(ordered) // 2], floor)
     logs = np.log(np.maximum(ordered, floor) / unit)
