@@ -63,7 +63,7 @@ class Estimate:
 
     def row_weights(self) -> Array:
         rule = self.rule
-        return self.sample.map(lambda block: (block.weights > 0) * rule(block))
+        return self.sample.map(lambda block: (block.weights > 0) * rule(block), light=True)
 
 
 Estimator: TypeAlias = Callable[[Sample, Request], Estimate]

@@ -46,6 +46,10 @@ class BasePCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, 
         """The rows and the dimensions, which limit the number of components."""
         return table.storage.shape
 
+    def _unproved(self) -> list[str]:
+        """What the fit took from the data in a way that a certificate's proof does not cover."""
+        return ["The rows were weighted."] * self.weighted_
+
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the components.
 
@@ -74,10 +78,12 @@ class BasePCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, 
         self._keep_axes(fit, spectrum, count)
         self.explained_variance_ = variances.astype(dtype)
         self.explained_variance_ratio_ = (variances / fit.trace).astype(dtype)
+        self.total_variance_ = fit.trace
         self.component_weights_ = cut.weights.astype(dtype)
         self.cut_ = cut
         self.n_components_ = count
         self.n_samples_ = fit.table.storage.shape[0]
+        self.weighted_ = fit.table.frequencies is not None
         degrees = fit.observations - fit.settings.centred
         self.singular_values_ = (np.sqrt(variances) * degrees**0.5).astype(dtype)
         left = cutter.most - count

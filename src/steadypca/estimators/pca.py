@@ -26,6 +26,8 @@ class RobustPCA(BasePCA):
         eigenvalue `s + 1`. "auto" cuts at a clear noise floor, and softly where there is none.
     estimator : {"adaptive", "catoni", "median_of_means", "truncated", "empirical"}
         How the covariance is estimated. "empirical" is classical PCA.
+    contamination : float, default=0.0
+        Under 0.5. If positive, the PCA is that of the bulk, whatever this share of rows does.
     ramp : "linear", "smooth" or tuple, default="linear"
         The shape of a soft cut. A tuple replaces `n_components`: `(a, b)` or `(a, b, "smooth")`
         falls from 1 at the eigenvalue `a` to 0 at `b`, and `(f, L)` weights a component by any
@@ -48,6 +50,8 @@ class RobustPCA(BasePCA):
         Orthonormal axes. Each one's largest loading is positive; among near ties, the first.
     explained_variance_, explained_variance_ratio_ : (n_components_,)
         The variance along each axis, and its share of the total. Exactly 0 past the rank.
+    total_variance_ : float
+        The sum of all variances, also those of the components that were cut.
     component_weights_ : (n_components_,)
         The ramp's values, by which `transform` multiplies the scores.
     mean_ : (n_features_in_,)
@@ -79,6 +83,7 @@ class RobustPCA(BasePCA):
         n_components: int | float | tuple[int, int] | str | None = "auto",
         *,
         estimator: str = "adaptive",
+        contamination: float = 0.0,
         ramp: str | tuple[Any, ...] = "linear",
         center: bool | str = True,
         scale: bool = False,
@@ -88,6 +93,7 @@ class RobustPCA(BasePCA):
     ) -> None:
         self.n_components = n_components
         self.estimator = estimator
+        self.contamination = contamination
         self.ramp = ramp
         self.center = center
         self.scale = scale
@@ -108,6 +114,10 @@ class RobustPCA(BasePCA):
         factor = None if self.scale_ is None else 1 / self.scale_.astype(float)
         sample = Sample(table.storage, offset=self.mean_.astype(float), factor=factor)
         return sample, self.components_.astype(float)
+
+    def _unproved(self) -> list[str]:
+        scaled = ["The columns' scales were fitted to the data."] * (self.scale_ is not None)
+        return super()._unproved() + scaled
 
     def inverse_transform(self, X: Any) -> Array:
         """Rows with the given scores. Whitening and scaling are undone; the ramp is not."""

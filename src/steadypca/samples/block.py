@@ -8,8 +8,10 @@ import numpy as np
 
 from steadypca.arrays import Array, Index
 
-NARROW = 24
+NARROW = 16
 """Up to this many columns, NumPy's loops are faster down the columns than along the rows."""
+
+LARGEST = float(np.finfo(float).max)
 
 
 class Notes:
@@ -120,13 +122,13 @@ class Block:
         return self.recall("squared norms", self._squared_norms)
 
     def _squared_norms(self) -> Array:
-        return np.einsum("ij,ij->i", self.values, self.values)
+        return _squared_lengths(self.values)
 
     def squared_residuals(self, axes: Array, scores: Array) -> Array:
         """Squared distances to the span of the orthonormal `axes`, given the scores on them."""
         values = self._use_up()
         values -= scores.T @ axes  # Pythagoras would cancel for a row close to the span.
-        return np.einsum("ij,ij->i", values, values)
+        return _squared_lengths(values)
 
     def project(self, axes: Array) -> Array:
         """Scores (k, m) on the rows of `axes` (k, d). Long rows keep NumPy's loops fast."""
@@ -142,8 +144,9 @@ class Block:
 
     def gram(self, weights: Array) -> Array:
         """The (d, d) sum of w x x'."""
-        values = self._use_up()
+        values = self.values
         if weights.min() != 1 or weights.max() != 1:
+            values = self._use_up()
             values *= np.sqrt(weights)[:, None]
         return values.T @ values
 
@@ -155,18 +158,24 @@ class Block:
         return self.weights @ values, self.weights @ np.square(values, out=values)
 
     def cells_beyond(self, limits: Array) -> tuple[Index, Index, Array]:
-        """Rows, columns and stored values of the cells that are NaN or beyond +-`limits`."""
+        """Rows, columns and stored values of the cells beyond +-`limits` or not finite."""
         values = self._use_up()
-        near = np.abs(values, out=values) <= limits
+        near = np.abs(values, out=values) <= np.minimum(limits, LARGEST)
         if near.flags.f_contiguous:
             columns, rows = np.divmod(np.flatnonzero(~near.T), len(self))
-            order = np.argsort(rows, kind="stable")
-            rows, columns = rows[order], columns[order]
         else:
             rows, columns = np.divmod(np.flatnonzero(~near), len(limits))
+        order = np.argsort(rows, kind="stable")
+        rows, columns = rows[order], columns[order]
         return rows, columns, self.stored[rows, columns].astype(float)
 
     def _use_up(self) -> Array:
         """The values, to be overwritten. The block makes them afresh if it needs them again."""
         values, self._values = self.values, None
         return values
+
+
+def _squared_lengths(rows: Array) -> Array:
+    if rows.flags.c_contiguous and rows.shape[1] > NARROW:
+        return np.vecdot(rows, rows)
+    return np.einsum("ij,ij->i", rows, rows)

@@ -7,8 +7,8 @@ import numpy as np
 
 from steadypca.arrays import Array, Index
 from steadypca.samples.block import Block
-from steadypca.samples.storage import Result, Storage, Work, spans
-from steadypca.samples.threads import in_order
+from steadypca.samples.storage import Result, Storage, Work, add_up, spans
+from steadypca.samples.threads import blas, in_order
 
 
 class InMemory(Storage):
@@ -20,11 +20,19 @@ class InMemory(Storage):
         self.array, self.shape, self.block = array, array.shape, block
 
     def visit(self, work: Work[Result], size: int) -> Iterator[Result]:
-        if size >= self.shape[0]:
-            return iter([work(0, self.array)])
         return in_order(
             lambda span: work(span[0], self.array[slice(*span), :]), spans(self.shape[0], size)
         )
+
+    def reduce(self, work: Work[Any], size: int) -> Any:
+        # Each thread adds up a long run of pieces, so that none waits for the next to be sent.
+        pieces = spans(self.shape[0], size)
+
+        def add_run(run: tuple[int, int]) -> Any:
+            return add_up(work(a, self.array[a:b, :]) for a, b in pieces[slice(*run)])
+
+        with blas.single_threaded() as threads:
+            return add_up(in_order(add_run, spans(len(pieces), -(-len(pieces) // threads))))
 
     def take(self, rows: Index) -> Any:
         return self.block.pick(self.array, rows)

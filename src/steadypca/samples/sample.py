@@ -76,6 +76,7 @@ class Sample:
         self.count: float = self.shape[0] - len(counting.masked)
         if counting.weights is not None:
             self.count = float(counting.of(0, self.shape[0]).sum())
+        self._whole: Block | None = None
         self._notes = Notes(self.shape[0]) if storage.in_memory else None
 
     def divisor(self, centred: bool) -> float:
@@ -108,6 +109,10 @@ class Sample:
 
     def whole(self) -> Block:
         """All rows as one block."""
+        if isinstance(self.storage, InMemory):
+            if self._whole is None:
+                self._whole = self._on_blocks(lambda block: block)(0, self.storage.array)
+            return self._whole
         (blocks,) = self.reduce(lambda block: ([block],), at_least=self.shape[0])
         return Block.join(blocks)
 
@@ -129,10 +134,17 @@ class Sample:
         Arrays and numbers are summed, and lists are joined. A statistic that is costly to add
         can ask for blocks of `at_least` so many rows.
         """
+        if self._is_one_block():
+            return statistic(self.whole())
         return self.storage.reduce(self._on_blocks(statistic), max(self._block_size, at_least))
 
-    def map(self, function: Callable[[Block], Array]) -> Array:
-        """One pass that gathers a result for every row, masked rows included."""
+    def map(self, function: Callable[[Block], Array], *, light: bool = False) -> Array:
+        """One pass that gathers a result for every row, masked rows included.
+
+        A `light` function only recalls what earlier passes noted, and needs no blocks.
+        """
+        if self._is_one_block() or (light and isinstance(self.storage, InMemory)):
+            return function(self.whole())
         return self.storage.map(self._on_blocks(function), self._block_size, self.shape[0])
 
     @property
@@ -150,6 +162,10 @@ class Sample:
             return function(kind(stored, offset, factor, weights, rows, notes))
 
         return work
+
+    def _is_one_block(self) -> bool:
+        """If so, that block is kept, and its rows are centred once for all passes."""
+        return isinstance(self.storage, InMemory) and self.shape[0] <= self._block_size
 
     def _is_within(self, size: int) -> bool:
         return self.count == self.shape[0] <= size

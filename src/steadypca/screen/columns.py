@@ -126,7 +126,7 @@ def refuse_non_finite(sample: Sample, names: ColumnNames) -> None:
     """Raise an error that names the first missing or infinite cell, if there is one."""
 
     def find(block: Block) -> tuple[list[Any], int]:
-        rows, columns, values = block.cells_beyond(np.full(sample.shape[1], np.finfo(float).max))
+        rows, columns, values = block.cells_beyond(np.full(sample.shape[1], np.inf))
         first = zip(block.rows[rows[:1]], columns, values, strict=False)
         return list(first), len(rows)
 

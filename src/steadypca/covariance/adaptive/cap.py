@@ -58,15 +58,14 @@ def fit_cap(far: Block, subsample: Block, level: float, count: float) -> Cap:
     if len(far):
         near = subsample.squared_norms() <= level
         stands_for = near * (count - far.weights.sum()) / np.count_nonzero(near)
-        # Variance along each far row, as a multiple of that row's own.
-        own = masses(far) * far.squared_norms() / SHARE
+        # The others' variance along each far row, as the weight that it allows that row.
+        own = masses(far) * far.squared_norms() * (1 - SHARE) / SHARE
         from_near = np.square(far.inner(subsample)) @ stands_for / own
         from_far = np.square(far.inner(far)) * far.weights / own[:, None]
-        # The own term is SHARE times the weight, and is solved for. Three rows in one direction
-        # would still take many steps to come down from 1, so the steps start far below.
+        # Three rows in one direction would take many steps to come down from 1: start far below.
         np.fill_diagonal(from_far, 0)
         floor = level / masses(far)
         weights = np.minimum(START * floor, 1)
         for _ in range(STEPS):
-            weights = np.clip((from_near + from_far @ weights) / (1 - SHARE), floor, 1)
+            weights = np.minimum(np.maximum(from_near + from_far @ weights, floor), 1)
     return Cap(far.rows, weights)

@@ -45,8 +45,8 @@ def adaptive(sample: Sample, request: Request) -> Estimate:
         return truncated(sample, request)
     pilot, subsample = fitted
     origin = pilot.metric.centre
-    sample = sample.shifted(origin)
-    survey = _survey(sample, subsample, pilot, request)
+    sample = subsample if subsample.storage is sample.storage else sample.shifted(origin)
+    survey = _survey(sample, subsample.whole(), pilot, request)
 
     request = replace(request, components=to_solve(request.components))
     # The evidence is blind to a very rare group, and to a change that mimics a S + b I.

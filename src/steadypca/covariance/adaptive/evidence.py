@@ -34,17 +34,13 @@ def group_moments(
     block: Block, scores: Array, weights: Array, log_weights: Array, seed: int
 ) -> Array:
     """Sums of z z' for z = (scores, 1), under both weightings and by group: (2, GROUPS, k, k)."""
-    size, roots = len(scores) + 1, np.sqrt(block.weights * weights)
-    records = np.empty((len(block) + 1, size))
-    records[:-1, :-1], records[:-1, -1], records[-1] = (scores * roots).T, roots, 0
-    seats = members(block.rows, GROUPS, seed)
-    z = records.take(seats, axis=0)
-    moments = np.empty((2, GROUPS, size, size))
-    # A product with a copy of itself is faster at this size than the symmetric routine.
-    np.matmul(z.mT, other := z.copy(), out=moments[0])
-    other *= -log_weights.take(seats, mode="clip")[..., None]
-    np.matmul(z.mT, other, out=moments[1])
-    return moments
+    size, seats = len(scores) + 1, members(block.rows, GROUPS, seed)
+    z = np.empty((3, size, *seats.shape))
+    scores.take(seats, axis=1, mode="clip", out=z[0, :-1])
+    z[0, -1] = 1
+    np.multiply(z[0], np.append(block.weights * weights, 0).take(seats), out=z[1])
+    np.multiply(z[1], -log_weights.take(seats, mode="clip"), out=z[2])
+    return z[1:].transpose(0, 2, 1, 3) @ z[0].transpose(1, 2, 0)
 
 
 def evidence(moments: Array, pilot: Pilot, centred: bool) -> float:

@@ -12,9 +12,9 @@ from steadypca.samples import Block
 BATCH = 16
 """Axes are calibrated in fixed batches, so that asking for more never changes the first."""
 
-EVERY = 24
-MEASURED = np.r_[:EVERY, (EVERY * 2 ** (np.arange(1, 60) / 2)).round().astype(np.intp) - 1]
-"""The axes that are measured: every one of the first, then two for each doubling. Measuring
+EVERY = 20
+MEASURED = np.r_[:EVERY, (EVERY * 1.6 ** np.arange(1, 40)).round().astype(np.intp) - 1]
+"""The axes that are measured: every one of the first, then ever fewer. Measuring
 them all would cost twice as much as the covariance matrix."""
 
 LEADING = 3

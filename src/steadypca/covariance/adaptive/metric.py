@@ -71,20 +71,29 @@ class Metric:
     def student_weights(self, distances: Array) -> Array:
         return 1 / (DEGREES + distances / self.level)
 
-    def improved(self, sample: Sample, centred: bool) -> "Metric":
-        """One pass: a step of the Student-t fit and of subspace iteration at once."""
+    def improved(self, sample: Sample, origin: Array, centred: bool) -> "Metric":
+        """One pass: a step of the Student-t fit and of subspace iteration at once.
 
-        def products(block: Block) -> tuple[float, Array]:
-            scores = block.project(self.axes)
-            distances = self.distances(block.squared_norms(), scores)
-            weights = block.weights * self.student_weights(distances)
-            return weights.sum(), block.combine(np.vstack([weights, scores * weights]))
+        The sample is measured from `origin`, which is so close to the centre that the difference
+        can be taken out of the products.
+        """
+        off = self.centre - origin
+        directions = np.vstack([self.axes, off])
+        shifts = (directions @ off)[:, None]
 
-        total, sums = sample.shifted(self.centre).reduce(products)
-        move = centred * sums[0] / total
-        variances, axes = orthonormal_rows(
-            sums[1:] / total - np.outer(self.axes @ move, move), NULL
-        )
+        def products(block: Block) -> tuple[Array, Array]:
+            scores = block.project(directions)
+            scores -= shifts
+            squares = np.maximum(block.squared_norms() - 2 * scores[-1] - shifts[-1], 0)
+            weights = block.weights * self.student_weights(self.distances(squares, scores))
+            scores[-1] = 1
+            scores *= weights
+            return scores.sum(axis=1), block.combine(scores)
+
+        totals, sums = sample.reduce(products)
+        sums = (sums - totals[:, None] * off) / totals[-1]
+        move = centred * sums[-1]
+        variances, axes = orthonormal_rows(sums[:-1] - (self.axes @ move)[:, None] * move, NULL)
         level = max(variances[: HEAD + 1][-1], FLATTEST * variances[0])
         return Metric(self.centre + move, axes, level / np.maximum(variances, level), level)
 
@@ -106,7 +115,8 @@ def learn_metric(subsample: Sample, centre: Array, mixing: Array, centred: bool)
 
     `mixing` holds the (BLOCK, m) random coefficients. Returns None if too few rows vary.
     """
-    rows = subsample.shifted(centre).whole()
+    subsample = subsample.shifted(centre)
+    rows = subsample.whole()
     squares = rows.squared_norms()
     moving = np.sort(squares[squares > 0])
     if len(moving) < FEWEST_ROWS:
@@ -115,5 +125,5 @@ def learn_metric(subsample: Sample, centre: Array, mixing: Array, centred: bool)
     axes = orthonormal_rows(rows.combine(mixing / np.sqrt(level + squares)), NULL**0.5)[1]
     metric = Metric(centre, axes, np.ones(len(axes)), level)
     for _ in range(STEPS):
-        metric = metric.improved(subsample, centred)
+        metric = metric.improved(subsample, centre, centred)
     return metric

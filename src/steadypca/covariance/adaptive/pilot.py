@@ -72,7 +72,7 @@ class Pilot:
         return block.recall(self, compute)
 
 
-def fit_pilot(sample: Sample, subsample: Sample, request: Request) -> tuple[Pilot, Block] | None:
+def fit_pilot(sample: Sample, subsample: Sample, request: Request) -> tuple[Pilot, Sample] | None:
     """The pilot, and the subsample about its centre. None if too few of those rows vary."""
     size, columns = subsample.shape
     mixing = np.random.default_rng(request.seed).random((BLOCK, size)) - 0.5
@@ -80,24 +80,26 @@ def fit_pilot(sample: Sample, subsample: Sample, request: Request) -> tuple[Pilo
     metric = learn_metric(subsample, centre, mixing, request.centred)
     if metric is None:
         return None
-    dimension = metric.dimension(rows := subsample.shifted(metric.centre).whole())
+    about = subsample.shifted(metric.centre)
+    dimension = metric.dimension(about.whole())
 
     # An error in the metric reaches the weighted covariance damped by 2 / (dimension + 2). In few
     # dimensions and with many rows, that would outweigh the sampling error: take more rows.
     damping = (2 / (dimension + 2)) ** 2
     wanted = int(sample.count * damping / METRIC_NOISE)
     if sample.count > size and wanted > 2 * size:
-        larger = sample.thinned(wanted, request.seed)
+        origin = metric.centre
+        larger = sample.thinned(wanted, request.seed).shifted(origin)
         steps = math.ceil(math.log(size / wanted) / math.log(damping))
         for _ in range(min(steps, MOST_REFINEMENTS)):
-            metric = metric.improved(larger, request.centred)
-        rows = subsample.shifted(metric.centre).whole()
+            metric = metric.improved(larger, origin, request.centred)
+        about = subsample.shifted(metric.centre)
 
-    head = metric.head
+    head, rows = metric.head, about.whole()
     distances = metric.distances(rows.squared_norms(), rows.project(head))
     probes = rows.combine(mixing[HEAD:] * np.sqrt(metric.student_weights(distances)))
     curve = _weight_curve(distances, dimension)
-    return Pilot(metric, dimension, _extended(head, probes), *curve), rows
+    return Pilot(metric, dimension, _extended(head, probes), *curve), about
 
 
 def _extended(head: Array, probes: Array) -> Array:
