@@ -31,10 +31,10 @@ class GroupWeights:
         return self.weights[group_of(block.rows, len(self.weights), self.seed)]
 
 
-def median_of_means(sample: Sample, request: Request) -> Estimate:
+def median_of_means(sample: Sample, request: Request, groups: int = GROUPS) -> Estimate:
     origin = first_origin(sample, request)
     sample = sample.shifted(origin)
-    groups, size = max(min(GROUPS, int(sample.count // 2)), 1), sample.shape[1]
+    groups, size = max(min(groups, int(sample.count // 2)), 1), sample.shape[1]
 
     def moments(block: Block) -> tuple[Array, Array, Array, Array]:
         counts, fourth = np.zeros((2, groups))

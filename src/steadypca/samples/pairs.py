@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from steadypca.arrays import Array, Index
-from steadypca.samples.sample import NO_ROWS, Counting, Sample
-from steadypca.samples.storage import Result, Storage, Work, spans
+from steadypca.samples.sample import BLOCK_CELLS, BLOCK_ROWS, NO_ROWS, Counting, Sample
+from steadypca.samples.storage import Derived, Result, Storage, Work, spans
 from steadypca.samples.threads import in_order
 
 
@@ -35,14 +35,13 @@ class Pairs(Storage):
     @property
     def sample(self) -> Sample:
         """The rows (x - x') / sqrt(2), which have mean zero and the parent's covariance."""
-        weights, factor = self._parent.counting.weights, self._parent.factor
+        weights = self._parent.counting.weights
         counting = Counting(
             NO_ROWS,
             None if weights is None else weights[self._pairs].prod(axis=0),
             self._parent.counting.one,
         )
-        root = np.full(self.shape[1], 0.5**0.5)
-        return Sample(self, counting, factor=root if factor is None else root * factor)
+        return Sample(self, counting, factor=_halving(self._parent))
 
     def take(self, rows: Index) -> Any:
         first, second = map(self._parent.storage.take, self._pairs[:, rows])
@@ -58,3 +57,51 @@ class Pairs(Storage):
         spread[self._parent.counting.masked] = 0
         spread[self._pairs] = weights
         return spread
+
+
+class LocalPairs(Derived):
+    """Differences of rows matched at random within each piece, wherever the pieces are kept.
+
+    Independent rows give independent pairs under any matching, which is all that a certificate
+    needs. But this one depends on the pieces, so no fit uses it. Counting them takes one pass.
+    """
+
+    def __init__(self, parent: Storage, seed: int) -> None:
+        self.block, self._seed = parent.block, seed
+        self._piece = 2 * min(BLOCK_CELLS // max(parent.width, 1) + 1, BLOCK_ROWS)
+        (pieces,) = parent.reduce(lambda start, stored: ([(start, stored.shape[0])],), self._piece)
+        starts, lengths = np.array(sorted(pieces)).T
+        ends = np.cumsum(lengths // 2)
+        self._first_pair = dict(zip(starts.tolist(), (ends - lengths // 2).tolist(), strict=True))
+        super().__init__(parent, (int(ends[-1]), parent.shape[1]))
+
+    @property
+    def width(self) -> int:
+        return self.parent.width
+
+    def _parent_size(self, size: int) -> int:
+        return self._piece  # Every pass must meet the same pairs.
+
+    def _through(self, work: Work[Result]) -> Work[Result | None]:
+        block, seed, first_pair = self.block, self._seed, self._first_pair
+
+        def match(start: int, stored: Any) -> Result | None:
+            if not (count := stored.shape[0] // 2):
+                return None
+            order = np.random.default_rng([seed, start]).permutation(stored.shape[0])
+            first, second = block.pick(stored, order[:count]), block.pick(stored, order[-count:])
+            return work(first_pair[start], block.difference(first, second))
+
+        return match
+
+
+def independent_pairs(sample: Sample, seed: int) -> Sample:
+    """The rows (x - x') / sqrt(2) of a sample without mask or weights, in any storage."""
+    if sample.storage.in_memory:
+        return Pairs(sample, seed).sample
+    return Sample(LocalPairs(sample.storage, seed), factor=_halving(sample))
+
+
+def _halving(sample: Sample) -> Array:
+    """The factor that gives a difference of two stored rows the variance of one row."""
+    return np.full(sample.shape[1], 0.5**0.5) * (1 if sample.factor is None else sample.factor)

@@ -1,0 +1,69 @@
+"""The `certificate` method of the PCA classes."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from steadypca.bounds import checks
+from steadypca.inference.certificate import Certificate
+from steadypca.inference.certify import certify
+from steadypca.maths.spectrum import Spectrum
+from steadypca.samples import Sample, Storage
+from steadypca.samples.threads import blas
+
+
+class Certifying:
+    """Proved bounds for a fitted `BasePCA`, in whatever space it embeds its rows."""
+
+    def certificate(
+        self: Any, X: Any, kurtosis: float | None = None, confidence: float = 0.95
+    ) -> Certificate:
+        """Bound the errors of the fitted operator, variances, projection and energy.
+
+        Parameters
+        ----------
+        X : (n_samples, n_features)
+            The rows that were fitted, or others from the same law. All of them count, also any
+            that the fit set aside.
+        kurtosis : float, optional
+            A bound on E x⁴ / (E x²)² in every direction: 3 for Gaussian rows. By default it is
+            estimated, and then the bounds are not proved.
+        confidence : float, default=0.95
+            The probability that all the bounds hold together.
+
+        Returns
+        -------
+        Certificate
+            Print it for a summary.
+        """
+        check_is_fitted(self)
+        kurtosis = None if kurtosis is None else checks.kurtosis(kurtosis)
+        if not (isinstance(confidence, Real) and 0 < confidence < 1):
+            raise ValueError(
+                f"confidence={confidence!r} is not strictly between 0 and 1. Use 0.95 for 95%."
+            )
+        table = self._table(X, fitting=False)
+        sample, axes = self._embed(table)
+        with blas.single_threaded():
+            # Where the embedding keeps the table's own rows, a missing cell is refused later.
+            imputed = sample.storage is not table.storage and _has_gaps(table.storage)
+            return certify(
+                sample,
+                Spectrum(self.explained_variance_.astype(float), axes, self.total_variance_),
+                self.cut_,
+                centred=bool(self.center),
+                kurtosis=kurtosis,
+                confidence=float(confidence),
+                seed=self.tuning_["seed"],
+                minsker=self.estimator == "median_of_means",
+                caveats=self._unproved() + ["Missing cells of X were imputed."] * imputed,
+                names=table.names,
+            )
+
+
+def _has_gaps(storage: Storage) -> bool:
+    anywhere = np.full(storage.shape[1], np.inf)
+    (gaps,) = Sample(storage).reduce(lambda block: (len(block.cells_beyond(anywhere)[0]),))
+    return bool(gaps)
