@@ -97,7 +97,7 @@ class Reference:
 
         def sums(block: Block) -> tuple[Array, float, float]:
             squares, ruled = block.squared_norms(), rule(block)
-            certified = ~np.isin(block.rows, split)
+            certified = ~np.isin(block.rows, split, kind="table")
             images = block.combine(block.project(axes) * (certified * ruled))
             return images, squares.sum(), certified * squares @ (1 - ruled)
 

@@ -44,8 +44,10 @@ class Pairs(Storage):
         return Sample(self, counting, factor=_halving(self._parent))
 
     def take(self, rows: Index) -> Any:
-        first, second = map(self._parent.storage.take, self._pairs[:, rows])
-        return self.block.difference(first, second)
+        # A storage hands out rows in ascending order only.
+        wanted, places = np.unique(self._pairs[:, rows].ravel(), return_inverse=True)
+        stored = self._parent.storage.take(wanted)
+        return self.block.difference(*(self.block.pick(stored, side) for side in places.reshape(2, -1)))
 
     def visit(self, work: Work[Result], size: int) -> Iterator[Result]:
         pieces = spans(self.shape[0], size)
