@@ -53,7 +53,7 @@ def catoni(sample: Sample, request: Request) -> Estimate:
     values = values[::-1] * sample.count / sample.divisor(request.centred)
     values = values[values > 0]
     spectrum = Spectrum(values, axes[: len(values)], float(values.sum()))
-    return replace(plain, spectrum=spectrum, eigenvalues=values)
+    return replace(plain, spectrum=spectrum, weighted=spectrum)
 
 
 def _polarised(sample: Sample, axes: Array) -> Array:

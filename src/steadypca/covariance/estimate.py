@@ -42,8 +42,8 @@ class Estimate:
         The rows as the rules see them, measured from a rough centre.
     rule : callable
         The frozen rule that weighted the rows in the operator whose axes were taken.
-    eigenvalues : (k,)
-        That operator's eigenvalues, whose gaps say how steady the axes are.
+    weighted : Spectrum
+        That operator. The gaps between its eigenvalues say how steady the axes are.
     effective_rows : float
         How many Gaussian rows would leave as much noise in the axes.
     variance_rule : callable or None
@@ -56,7 +56,7 @@ class Estimate:
     centre: Array
     sample: Sample
     rule: RowRule
-    eigenvalues: Array
+    weighted: Spectrum
     effective_rows: float
     variance_rule: RowRule | None = None
     tuning: dict[str, float] = field(default_factory=dict)

@@ -66,7 +66,7 @@ def median_of_means(sample: Sample, request: Request, groups: int = GROUPS) -> E
     rule = GroupWeights(per_row / per_row.max(), request.seed)
     spectrum = solve(matrix, request.components)
     return Estimate(
-        spectrum, origin + centre, sample, rule, spectrum.variances, rows, tuning={"groups": groups}
+        spectrum, origin + centre, sample, rule, spectrum, rows, tuning={"groups": groups}
     )
 
 

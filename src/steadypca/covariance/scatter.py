@@ -36,7 +36,7 @@ def scatter(sample: Sample, origin: Array, rule: RowRule, request: Request) -> E
     matrix -= sums[:, None] * mean
     matrix /= sample.divisor(request.centred)
     spectrum = solve(matrix, request.components)
-    return Estimate(spectrum, origin + mean, sample, rule, spectrum.variances, rows)
+    return Estimate(spectrum, origin + mean, sample, rule, spectrum, rows)
 
 
 def effective_rows(summed: Array, fourth: float, count: float) -> float:

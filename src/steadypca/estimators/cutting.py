@@ -1,18 +1,20 @@
 """From the parameters `n_components` and `ramp` to a cut."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
 from steadypca.arrays import Array
+from steadypca.covariance.noise import sampling_noise
 from steadypca.estimators.fitting import Fit
 from steadypca.maths import cuts
-from steadypca.maths.automatic import automatic
+from steadypca.maths.automatic import Extent, automatic
 from steadypca.maths.cuts import Cut, components
 from steadypca.maths.filters import Filter, LipschitzFunction, Ramp
+from steadypca.maths.movement import Noise
 
 SHAPES = ("linear", "smooth")
 
@@ -52,7 +54,22 @@ class Cutter:
             )
         if self.filter is not None:
             return _checked(self.filter, variances)
-        return automatic(variances, trace, fit.estimate.effective_rows, fit.dimension, self.smooth)
+        return automatic(*spectrum_with_noise(fit), self.smooth)
+
+
+def spectrum_with_noise(fit: Fit) -> tuple[Noise, Extent]:
+    """What "auto" decides by, in the user's units."""
+    estimate, columns = fit.estimate, int(fit.screened.varying.sum())
+    noise = sampling_noise(estimate, fit.settings.seed)
+    rank = len(noise.variances)
+    # With few rows, a small rank is no sign of a small dimension.
+    complete = rank < estimate.sample.count // 2 - 1 and estimate.weighted.is_complete
+    dimension = rank if complete else max(columns, rank)
+    rows = estimate.effective_rows / estimate.sample.counting.one
+    extent = Extent(
+        fit.trace, estimate.weighted.trace, rows, dimension, max(columns - dimension, 0)
+    )
+    return replace(noise, variances=fit.variances), extent
 
 
 def _checked(function: Filter, variances: Array) -> Cut:

@@ -15,7 +15,7 @@ SERIES = 4
 """Leading components that are looked at, each by itself and pooled."""
 
 SIGNIFICANT = 4.0
-"""Standard errors. Over all series and windows, independent rows pass this under 2% of the time."""
+"""Standard errors. Over all series and windows, independent rows pass this about 2% of the time."""
 
 LAGS_PER_BLOCK = 16
 """A block this many times the mean lag of the dependence misses about 6% of the variance."""
@@ -79,11 +79,13 @@ def _block_length(correlations: Array, rows: int) -> int:
     edges = np.append(2 ** np.arange(len(correlations).bit_length()) - 1, len(correlations))
     pooled, lags = np.add.reduceat(correlations, edges[:-1]), np.diff(edges)
     so_far = np.cumsum(pooled)
-    if not (np.abs(so_far) > SIGNIFICANT * np.sqrt(edges[1:] / rows)).any():
+    significant = np.abs(so_far) > SIGNIFICANT * np.sqrt(edges[1:] / rows)
+    if not significant.any():
         return 1
-    # Dependence reaches through the last window that stands out from its noise, and one more.
-    noise = np.sqrt(lags / rows) * np.maximum(1 + so_far - pooled, 1) ** 0.5
-    last = np.flatnonzero(np.abs(pooled) > 2 * noise).max(initial=0)
-    reach = slice(last + 2)
+    # The dependence ends where two windows in a row are lost in their noise.
+    noise = np.sqrt(lags / rows * np.maximum(1 + so_far - pooled, 1))
+    lost = np.append(np.abs(pooled) < 2 * noise, [True, True])
+    lost[: significant.argmax()] = False
+    reach = slice(np.argmax(lost[:-1] & lost[1:]) + 1)
     mean_lag = 2 * np.abs(pooled[reach]) @ (edges[:-1] + (lags + 1) / 2)[reach]
     return max(round(LAGS_PER_BLOCK * mean_lag / (1 + 2 * np.abs(pooled[reach]).sum())), 2)

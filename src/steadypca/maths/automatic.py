@@ -1,9 +1,14 @@
 """The cut for `n_components="auto"`."""
 
+from dataclasses import dataclass, replace
+from typing import Any
+
 import numpy as np
 
 from steadypca.arrays import Array
-from steadypca.maths.cuts import Cut, components, count_for_share, hard, ramp_between, soft
+from steadypca.maths.cuts import Cut, components, hard
+from steadypca.maths.filters import Ramp
+from steadypca.maths.movement import SINGLES, Noise
 
 SHARE = 0.9
 """Without a clear floor, components are kept until they hold this much of the variance."""
@@ -11,72 +16,138 @@ SHARE = 0.9
 MOST_MOVEMENT = 0.3
 """How far the map may be expected to move between independent samples, in operator norm."""
 
+AIM = 0.27
+"""The movement that a ramp is chosen for: the limit, less the prediction's usual error."""
+
+SURE = 3.0
+"""Standard errors of a variance by which a gap is sure to be there in the next sample too. No ramp
+is narrower."""
+
+STEEPNESS = 0.5
+"""Each sample chooses its own ramp, and where movement hardly depends on the width, samples would
+disagree widely. So movement is taken to grow at least like this power of a ramp's slope."""
+
 EDGE_MARGIN = 3.0
 """In Tracy-Widom units: pure noise passes it about once in 500 samples."""
 
-CLEAR_DROP, UNEVEN_FLOOR = 3.0, 2.0
-"""After a drop by the first factor, a floor may stand above the noise edge by the second."""
+UNUSUAL = (1.5, 3.75)
+"""An axis's kurtosis, over that of the rest, counts against it between these two ratios."""
+
+CLEAR_DROP, CLEAR_HEIGHT = 3.0, 1.2
+"""A drop by the first factor is clear, and by more if the floor is uneven. Above a flat floor, it
+is enough to exceed the noise edge by the second."""
+
+EXACT_RANK = 1e-9
+"""A last variance above this share of the first has not faded into rounding."""
 
 
-def automatic(variances: Array, trace: float, rows: float, dimension: int, smooth: bool) -> Cut:
-    """A hard cut at a clear noise floor; otherwise a ramp that is expected to stay put.
+@dataclass(frozen=True)
+class Extent:
+    """What the leading eigenvalues do not show.
 
-    Parameters
+    Attributes
     ----------
-    variances : (k,)
-        The positive eigenvalues.
+    trace, damped_trace : float
+        The sums of all variances, and of all eigenvalues.
     rows : float
         The effective number of Gaussian rows.
-    dimension : int
-        The number of directions over which the trace is spread.
+    dimension, null : int
+        The directions over which the trace is spread, and those in which there is none.
     """
-    height = variances / _noise_edges(variances, trace, rows, dimension)
-    real = int(np.argmax(np.append(height, 0) <= 1))
-    if dimension == 1:
-        return hard(1, "Kept the only direction in which the data vary.")
+
+    trace: float
+    damped_trace: float
+    rows: float
+    dimension: int
+    null: int = 0
+
+
+def automatic(noise: Noise, extent: Extent, smooth: bool) -> Cut:
+    """A hard cut at a clear noise floor; otherwise a ramp that is expected to stay put."""
+    variances, edges = noise.variances, _noise_edges(noise, extent)
+    heights = noise.eigenvalues / edges
+    real = int(np.argmax(np.append(heights, 0) <= 1))
+
+    def hard_at(count: int, reason: str) -> Cut:
+        return replace(hard(count, reason), movement=noise.of_hard_cut(count))
+
+    if count := _above_floor(noise, heights, real, extent.dimension):
+        return hard_at(
+            count, f"Kept {components(count)}: the spectrum then drops to a noise floor."
+        )
+    rank = len(variances)
+    exact = _is_wide(extent.null, rank + extent.null) and variances[-1] > EXACT_RANK * variances[0]
+    if exact or extent.dimension == 1:
+        return hard_at(rank, f"Kept {components(rank)}: the data vary in no other direction.")
     if real == 0:
-        return hard(1, "Kept 1 component, but none is real: all variances are within noise.")
+        return hard_at(1, "Kept 1 component, but none is real: all variances are within noise.")
 
-    floor_size = dimension - np.arange(1, len(variances))
-    drops = variances[:-1] >= CLEAR_DROP * variances[1:]
-    clear = np.flatnonzero(drops & (height[1:] <= UNEVEN_FLOOR) & (floor_size >= 2)) + 1
-    wide_floor = real < len(variances) and dimension - real >= max(2, dimension / 4)
-    if wide_floor and _movement(variances, np.ones(real), rows) <= MOST_MOVEMENT:
-        clear = np.array([real])
-    if len(clear):
-        count = int(clear[-1])
-        return hard(count, f"Kept {components(count)}: the spectrum then drops to a noise floor.")
+    # Both levels are continuous in the data, or the cut would jump between samples.
+    levels = np.append(variances, variances[-1] * (rank < extent.dimension))
+    by_share = np.interp(SHARE, np.cumsum(np.append(0, variances)) / extent.trace, levels)
+    by_noise = np.interp(-edges[real], -noise.eigenvalues, variances) if real < rank else 0.0
+    bottom = float(min(max(by_share, by_noise), levels[:2].mean(), variances[0] * (1 - 1e-6)))
+    kept = int(np.count_nonzero(variances > bottom))
+    top, movement = _lowest_top(noise, kept, bottom, smooth)
 
-    enough = count_for_share(variances, trace, SHARE)
-    kept = min(real, enough)
-    which = f"hold {SHARE:.0%} of the variance" if enough <= real else "stand above the noise"
-
-    def is_steady(full: int) -> bool:
-        ramp = ramp_between(variances, full, kept, smooth)
-        weights = np.ones(kept) if ramp is None else ramp(variances[:kept])
-        return _movement(variances, weights, rows) <= MOST_MOVEMENT
-
-    candidates = np.unique(np.geomspace(1, kept, 12).round().astype(int))[::-1]
-    full = next((int(full) for full in candidates if is_steady(full)), 1)
+    ramp = Ramp(top, bottom, smooth)
+    weights = ramp(variances[:kept])
+    which = f"hold {SHARE:.0%} of the variance" if by_share >= by_noise else "stand above the noise"
     reason = f"No clear noise floor: kept the {components(kept)} that {which}"
-    if full < kept:
-        reason += f", {full} at full weight and the rest on a ramp, to steady the result"
-    return soft(variances, full, kept, smooth, reason + ".")
+    if (full := np.count_nonzero(weights == 1)) < kept:
+        reason += f", {full or 'none'} at full weight and the rest on a ramp"
+    reason += f". Another sample would move the map by about {movement:.2f}, out of 1."
+    return Cut(weights, reason, ramp if full < kept else None, movement)
 
 
-def _noise_edges(variances: Array, trace: float, rows: float, dimension: int) -> Array:
+def _lowest_top(noise: Noise, kept: int, bottom: float, smooth: bool) -> tuple[float, float]:
+    """The top that keeps most variance among ramps that are steady enough, and its movement."""
+    last, error = float(noise.variances[kept - 1]), float(noise.errors[:SINGLES].mean())
+    widest = noise.variances[0] - bottom
+    narrowest = min(max(last - bottom, SURE * error * bottom), widest)
+    widths = widest * (narrowest / widest) ** np.linspace(0, 1, 8)
+    movements, cliff = noise.of_ramps(bottom + widths, bottom, smooth, kept)
+    charged = np.maximum.accumulate(movements * widths**STEEPNESS) / widths**STEEPNESS
+    if charged[0] > AIM:  # Not even the first axis has earned its full weight.
+        return bottom + widest * charged[0] / AIM, AIM
+    if charged[-1] <= AIM and narrowest <= last - bottom:
+        return last, cliff
+    steps = np.arange(len(widths))
+    step = np.interp(np.log(AIM), np.log(charged + np.finfo(float).tiny), steps)
+    width = np.exp(np.interp(step, steps, np.log(widths)))
+    return float(bottom + width), float(np.interp(step, steps, movements))
+
+
+def _above_floor(noise: Noise, heights: Array, real: int, dimension: int) -> int:
+    """The number of components before a clear noise floor, or 0 if there is none."""
+    counts = np.arange(1, len(heights))
+    drops = noise.eigenvalues[:-1] / noise.eigenvalues[1:]
+    wide = _is_wide(dimension - counts, dimension)
+    clear = counts[wide & (drops >= CLEAR_DROP * np.maximum(heights[1:], 1) ** 2)]
+    # A smaller drop is clear if the floor is flat and the drop is far beyond its ripples.
+    if 0 < real < len(heights) and wide[real - 1] and heights[real - 1] > CLEAR_HEIGHT:
+        ripples = 1 / (dimension - real) + SURE * noise.errors[:SINGLES].mean()
+        if drops[real - 1] > CLEAR_HEIGHT + ripples:
+            return real
+    return int(clear.max(initial=0))
+
+
+def _is_wide(floor: Any, dimension: int) -> Any:
+    """Whether so many directions make a floor, and not just the end of a slope."""
+    return floor >= max(2, dimension / 5)
+
+
+def _noise_edges(noise: Noise, extent: Extent) -> Array:
     """How large each eigenvalue could be if it and all later ones were isotropic noise."""
-    left = dimension - np.arange(len(variances))
-    from_here = np.cumsum(variances[::-1])[::-1] + max(trace - variances.sum(), 0)
+    eigenvalues = noise.eigenvalues
+    left, rows = (
+        extent.dimension - np.arange(len(eigenvalues)),
+        np.full(len(eigenvalues), extent.rows),
+    )
+    # An axis that a few rows make by themselves has fewer effective rows than the others.
+    own = noise.entries.diagonal()[:SINGLES] * extent.rows
+    rows[:SINGLES] *= UNUSUAL[0] / np.minimum(np.maximum(own, UNUSUAL[0]), UNUSUAL[1])
+    from_here = np.cumsum(eigenvalues[::-1])[::-1] + max(extent.damped_trace - eigenvalues.sum(), 0)
     root = np.sqrt(rows) + np.sqrt(left)
     edge = root**2 + EDGE_MARGIN * root * (rows**-0.5 + left**-0.5) ** (1 / 3)
     return from_here / left * edge / rows
-
-
-def _movement(variances: Array, weights: Array, rows: float) -> float:
-    """To first order, how far the map moves its least steady axis between two samples."""
-    padded = np.append(weights, np.zeros(len(variances) - len(weights)))
-    kept = variances[: len(weights), None]
-    gaps = np.maximum(np.abs(kept - variances), 1e-12 * kept)
-    slopes = (weights[:, None] - padded) / gaps
-    return float(np.sqrt(2 / rows * (slopes**2 * kept * variances).sum(axis=1).max()))

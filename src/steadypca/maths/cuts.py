@@ -20,11 +20,14 @@ class Cut:
         One sentence for the user.
     filter : Filter or None
         The function of the eigenvalues that gave the weights. None for a hard cut.
+    movement : float or None
+        For "auto": how far the map is expected to move between independent samples.
     """
 
     weights: Array
     reason: str
     filter: Filter | None = None
+    movement: float | None = None
 
 
 def hard(count: int, reason: str) -> Cut:

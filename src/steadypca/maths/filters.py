@@ -34,8 +34,13 @@ class Ramp:
         return (2 if self.smooth else 1) / (self.top - self.bottom)
 
     def __call__(self, variances: Array) -> Array:
-        x = np.clip((variances - self.bottom) / (self.top - self.bottom), 0, 1)
-        return np.where(x <= 0.5, 2 * x**2, 1 - 2 * (1 - x) ** 2) if self.smooth else x
+        return ramp(variances, self.top, self.bottom, self.smooth)
+
+
+def ramp(variances: Array, top: Array | float, bottom: float, smooth: bool) -> Array:
+    """`Ramp`, for many tops at once."""
+    x = np.minimum(np.maximum((variances - bottom) / (top - bottom), 0), 1)
+    return np.where(x <= 0.5, 2 * x**2, 1 - 2 * (1 - x) ** 2) if smooth else x
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,11 @@ class Spectrum:
     axes: Array
     trace: float
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether the eigenvalues at hand make up the trace."""
+        return bool(self.variances.sum() >= (1 - 1e-9) * self.trace)
+
     def matrix(self, power: float = 1) -> Array:
         """The operator, or a power of it on its range."""
         root = self.axes * self.variances[:, None] ** (power / 2)

@@ -120,13 +120,13 @@ class Sample:
         """About `size` rows drawn at random by their weights, in order and in memory."""
         if self._is_within(size) and isinstance(self.storage, InMemory):
             return self
-        return self.over(InMemory(self.storage.take(self._draw(size, seed)), self.storage.block))
+        return self.over(InMemory(self.storage.take(self.draw(size, seed)), self.storage.block))
 
     def thinned(self, size: int, seed: int) -> "Sample":
         """As `subsample`, but left where it is stored, so `size` may be large."""
         if size >= self.count / 2:  # Picking rows would cost more than it saves.
             return self
-        return self.over(Selection(self.storage, self._draw(size, seed)))
+        return self.over(Selection(self.storage, self.draw(size, seed)))
 
     def reduce(self, statistic: Callable[[Block], Sums], *, at_least: int = 1) -> Sums:
         """One pass that adds up a tuple of statistics, entry by entry.
@@ -170,7 +170,7 @@ class Sample:
     def _is_within(self, size: int) -> bool:
         return self.count == self.shape[0] <= size
 
-    def _draw(self, size: int, seed: int) -> Index:
+    def draw(self, size: int, seed: int) -> Index:
         masked, weights = self.counting.masked, self.counting.weights
         rows = choose_rows(self.shape[0], size, seed, weights)
         return rows[~np.isin(rows, masked)] if len(masked) else rows

@@ -29,7 +29,7 @@ def calibrate(damped: Spectrum, measured: Measured) -> Spectrum:
     variances[measured.places] = steadied
     np.minimum.accumulate(variances, out=variances)
 
-    if len(variances) > BATCH and eigenvalues.sum() >= (1 - 1e-9) * damped.trace:
+    if len(variances) > BATCH and len(variances) == len(damped.variances) and damped.is_complete:
         # With every axis at hand, the later variances must make up the trace, and stay in order.
         tail, ceiling = variances[BATCH:], variances[BATCH - 1]
         wanted = measured.trace - variances[:BATCH].sum()

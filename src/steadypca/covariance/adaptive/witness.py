@@ -38,7 +38,7 @@ def best_witness(drawn: Block, damped: Estimate, light: RowRule, head: int) -> W
         return None
     squares = drawn.squared_norms()
     shared = np.square(drawn.inner(drawn)) @ (1 / squares) - squares
-    eigenvalues = damped.eigenvalues[:head]
+    eigenvalues = damped.spectrum.variances[:head]
     scores = drawn.project(damped.spectrum.axes[:head])
     # At most the damped variance along each row, since no later eigenvalue is larger.
     expected = eigenvalues[-1] * squares + (eigenvalues - eigenvalues[-1]) @ np.square(scores)
