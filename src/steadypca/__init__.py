@@ -6,22 +6,28 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from steadypca import bounds
     from steadypca.estimators.covariance import RobustCovariance
+    from steadypca.estimators.functional import RobustFunctionalPCA
+    from steadypca.estimators.outliers import PCAOutlierDetector
     from steadypca.estimators.pca import RobustPCA
     from steadypca.maths.angles import ProjectionPair, principal_angles
     from steadypca.screen.errors import SetAsideWarning
 
 # scikit-learn takes a second to import, which `steadypca --help` should not pay.
 _HOMES = {
+    "PCAOutlierDetector": "estimators.outliers",
     "ProjectionPair": "maths.angles",
     "RobustCovariance": "estimators.covariance",
+    "RobustFunctionalPCA": "estimators.functional",
     "RobustPCA": "estimators.pca",
     "SetAsideWarning": "screen.errors",
     "principal_angles": "maths.angles",
 }
 
 __all__ = [
+    "PCAOutlierDetector",
     "ProjectionPair",
     "RobustCovariance",
+    "RobustFunctionalPCA",
     "RobustPCA",
     "SetAsideWarning",
     "bounds",

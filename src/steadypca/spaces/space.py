@@ -14,7 +14,9 @@ class Space(Protocol):
     same rows give the same fit.
     """
 
-    name: ClassVar[str]
+    @property
+    def name(self) -> str:
+        """The solver, as `solver_` reports it."""
 
     @property
     def coordinates(self) -> Sample:
