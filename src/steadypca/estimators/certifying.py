@@ -49,6 +49,7 @@ class Certifying:
         with blas.single_threaded():
             # Where the embedding keeps the table's own rows, a missing cell is refused later.
             imputed = sample.storage is not table.storage and _has_gaps(table.storage)
+            imputed |= table.imputed
             return certify(
                 sample,
                 Spectrum(self.explained_variance_.astype(float), axes, self.total_variance_),

@@ -21,12 +21,15 @@ class Table:
     dtype : type
         Of the results, and the precision to which the rows were stored.
     frequencies : (n,) or None
+    imputed : bool
+        Whether the storage holds filled-in values where the user's rows had none.
     """
 
     storage: Storage
     dtype: type[np.floating[Any]] = np.float64
     names: ColumnNames = None
     frequencies: Array | None = None
+    imputed: bool = False
 
 
 def check_table(model: Any, X: Any, *, fitting: bool, sample_weight: Any = None) -> Table:
