@@ -1,7 +1,7 @@
 """Checks on parameters, with errors that name the cause."""
 
-from collections.abc import Collection
-from numbers import Integral
+from collections.abc import Callable, Collection
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,11 @@ FLAGS = (True, False)
 def check_choice(name: str, value: Any, choices: Collection[str | bool]) -> None:
     if not isinstance(value, str | bool | np.bool_) or value not in choices:
         raise ValueError(f"{name}={value!r} is not one of {', '.join(map(repr, choices))}.")
+
+
+def check_share(name: str, value: Any, is_allowed: Callable[[Any], bool], allowed: str) -> None:
+    if not isinstance(value, Real) or isinstance(value, bool) or not is_allowed(value):
+        raise ValueError(f"{name}={value!r} is not a share {allowed}.")
 
 
 def seed_from(random_state: Any) -> int:

@@ -1,0 +1,84 @@
+"""Directions along which a group of rows stands apart.
+
+In many dimensions a tight cluster may lie no farther out than an ordinary row, and under heavy
+tails ordinary rows lie beyond it. Only a projection then tells the two apart.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from steadypca.arrays import Array
+from steadypca.covariance.bulk.frame import FLOOR, Frame, damping
+from steadypca.maths.splits import smaller_side
+from steadypca.maths.tails import DOUBT, OUTNUMBER, excess
+from steadypca.samples import Block
+
+ROW_STARTS, STEPS = 24, 3
+"""The search starts from every axis and so many rows. A row of a tight cluster points at it."""
+
+DOUBT_PER_AXIS = 1.0
+"""Each axis gives a direction a free parameter, with which it can gather stray rows."""
+
+FINALISTS = 4
+"""Directions that are put to the test, by each of two measures of promise."""
+
+
+@dataclass(frozen=True, eq=False)
+class Slab:
+    """The rows x with low <= <x, normal> <= high."""
+
+    normal: Array
+    low: float
+    high: float
+
+    def excludes(self, block: Block, origin: Array) -> Array:
+        """For rows that are measured from `origin`."""
+        heights = block.project(self.normal[None])[0] + self.normal @ origin
+        return (heights < self.low) | (heights > self.high)
+
+
+def best_slab(
+    frame: Frame, scores: Array, squares: Array, most: float, rng: np.random.Generator
+) -> tuple[Slab | None, float]:
+    """The slab that leaves rows out on the strongest evidence, and that evidence."""
+    best, evidence, doubt = None, 0.0, DOUBT + DOUBT_PER_AXIS * len(scores)
+    # A plane can pass through a point mass and one more row for each axis, whatever the rows are.
+    most = min(most, (len(squares) - len(scores) + 1) // 2)
+    for direction in _promising(scores, squares, rng):
+        heights = direction @ scores
+        middle = np.median(heights[~smaller_side(heights)])
+        heights -= middle
+        found = excess(np.maximum(heights**2, FLOOR), most, doubt)
+        if found.evidence > evidence:
+            evidence, width = found.evidence, np.sqrt(found.limit)
+            sides = np.array([np.sum(heights < -width), np.sum(heights > width)])
+            # What lies on the side away from the group is the bulk's own tail.
+            below, above = np.where(sides * OUTNUMBER > sides.max(), width, np.inf)
+            normal = direction / frame.deviations @ frame.axes
+            middle += normal @ frame.centre
+            best = Slab(normal, middle - below, middle + above)
+    return best, evidence
+
+
+def _promising(scores: Array, squares: Array, rng: np.random.Generator) -> Array:
+    """Unit directions that split the rows in two most cleanly, or have the longest tails."""
+    points = scores * np.sqrt(damping(squares))
+    points -= points.mean(axis=1, keepdims=True)
+    precision = np.linalg.pinv(points @ points.T, FLOOR, hermitian=True)
+    drawn = points.T[rng.integers(len(squares), size=ROW_STARTS)]
+    axes = np.eye(len(points))
+    directions = np.vstack([axes, drawn @ precision])
+    for _ in range(STEPS):  # Split the projection, then take Fisher's direction for that split.
+        groups = smaller_side(directions @ points)
+        sums = groups @ points.T
+        directions = sums @ precision
+    sizes = groups.sum(axis=1)
+    explained = np.vecdot(directions, sums) / np.maximum(sizes * (1 - sizes / len(squares)), 0.5)
+    _, distinct = np.unique(-explained.round(2), return_index=True)
+
+    lower, upper = np.quantile(np.abs(scores), [0.4, 0.95], axis=1)
+    longest = np.argsort(lower / np.maximum(upper, FLOOR))
+    chosen = np.vstack([directions[distinct[:FINALISTS]], axes[longest[:FINALISTS]]])
+    lengths = np.linalg.norm(chosen, axis=1, keepdims=True)
+    return chosen / np.where(lengths > 0, lengths, 1)

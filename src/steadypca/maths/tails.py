@@ -1,0 +1,118 @@
+"""How far the upper tail of some squared distances plausibly reaches.
+
+Above a threshold, the squared radius of a Gaussian or Student-t row is close to a generalised
+Pareto variable, and in the plane it is exactly one. Its scale and shape are averaged over a grid
+by their likelihood, so that the fewer the rows, the farther the tail is allowed to reach.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax, xlogy
+
+from steadypca.arrays import Array, Index
+
+EDGES = np.append(0, np.geomspace(0.05, 1e6, 120))
+"""Of the bins in which values over the threshold are counted, in units of a typical one."""
+
+SCALES = np.geomspace(0.2, 20, 40)
+SHAPES = np.linspace(0.01, 1.6, 14)
+
+USUAL_SHAPE, RELUCTANCE = 2 / 3, 5.0
+"""Student's t has the shape 2 / degrees of freedom. Past that of t(3) the prior falls at this
+rate: a skewed law can earn a longer tail, but a few rows are not granted one."""
+
+TRUSTED = 500
+"""No more values than this count as evidence, since the family is only close to the truth."""
+
+OUTNUMBER = 4
+"""Values are foreign where they outnumber the tail's own by this factor."""
+
+DOUBT = 4.0
+"""The evidence that a group needs. Chernoff's bound is slack, so this is about one in 200."""
+
+TAIL_VALUES, TAIL_DEPTH = 100, 5
+"""A quantile is read from at least so many values, and so many times those that lie beyond it."""
+
+TIED = 1 + 1e-9
+"""Equal rows may get distances that differ by rounding."""
+
+_shapes, _scales = (grid.ravel() for grid in np.meshgrid(SHAPES, SCALES))
+_LOG_PRIOR = -RELUCTANCE * np.maximum(_shapes - USUAL_SHAPE, 0)
+_LOG_SURVIVAL = -np.log1p(np.outer(EDGES, _shapes / _scales)) / _shapes
+_SURVIVAL = np.exp(_LOG_SURVIVAL)
+_LOG_BINS = _LOG_SURVIVAL[:-1] + np.log(-np.expm1(np.diff(_LOG_SURVIVAL, axis=0)))
+_LOG_INSIDE = np.log1p(-_SURVIVAL[1:])
+
+
+class Excess(NamedTuple):
+    """A limit, and minus the log of the chance that the tail puts as many values beyond it."""
+
+    limit: float = np.inf
+    evidence: float = 0.0
+
+
+def excess(squares: Array, most: float, doubt: float = DOUBT) -> Excess:
+    """Where a group of at most `most` values begins that the tail of the others cannot explain.
+
+    Each bin's edge is tried as the limit, with the tail fitted to the values inside it alone. Of
+    those whose evidence exceeds `doubt`, the one with the greatest surplus beyond it is taken.
+    """
+    ordered = np.sort(squares)
+    sure = len(ordered) - int(most)
+    threshold = ordered[sure // 2] * TIED
+    over = ordered[ordered > threshold] - threshold
+    if not len(over) or most < 1:
+        return Excess()
+    sure -= len(ordered) - len(over)
+    unit = over[(sure if sure > 0 else len(over)) // 2]
+
+    inside = np.searchsorted(over, unit * EDGES[1:])
+    inside = inside[: np.count_nonzero(inside < len(over)) + 1]
+    beyond, edges = len(over) - inside, slice(len(inside))
+    likelihood = np.cumsum(np.diff(inside, prepend=0)[:, None] * _LOG_BINS[edges], axis=0)
+    posterior = _posterior(likelihood - inside[:, None] * _LOG_INSIDE[edges], inside[:, None])
+    share = np.vecdot(posterior, _SURVIVAL[1:][edges])
+    surplus = beyond - OUTNUMBER * (inside + 1) * share / (1 - share)
+
+    # Only where the surplus still rises: a group that is too large is not cut in two.
+    rising = np.append(False, np.diff(surplus) >= 0)
+    tried = np.flatnonzero(rising & (surplus > 0) & (beyond <= most) & (inside > 0))
+    surprise = _surprise(
+        beyond[tried, None], inside[tried, None], _LOG_SURVIVAL[1:][tried], _LOG_INSIDE[tried]
+    )
+    with np.errstate(divide="ignore"):
+        evidence = -np.logaddexp.reduce(np.log(posterior[tried]) - surprise, axis=1)
+    tried, evidence = tried[evidence > doubt], evidence[evidence > doubt]
+    if not len(tried):
+        return Excess()
+    # In a gap many limits do equally well, and the middle one is the safest for other rows.
+    best = tried[surplus[tried].argmax()]
+    equals = tried[(beyond[tried] == beyond[best]) & (surplus[tried] > surplus[best] - 0.5)]
+    return Excess(threshold + unit * EDGES[1 + equals[len(equals) // 2]], evidence.max())
+
+
+def _surprise(hits: Index, misses: Index, log_hit: Array, log_miss: Array) -> Array:
+    """Minus the log of Chernoff's bound on the chance of so many hits, or more."""
+    seen = hits / (hits + misses)
+    ratio = xlogy(hits, seen) + xlogy(misses, 1 - seen) - hits * log_hit - misses * log_miss
+    return ratio * (seen > np.exp(log_hit))
+
+
+def upper_quantile(squares: Array, rate: float) -> float:
+    """The level that a further value from the same law exceeds with probability `rate`."""
+    ordered, count = np.sort(squares), len(squares)
+    top = min(max(TAIL_VALUES, int(TAIL_DEPTH * rate * count)), count // 2)
+    threshold = ordered[-top - 1] * TIED
+    over = ordered[ordered > threshold] - threshold
+    if len(over) <= rate * count:
+        return float(np.quantile(ordered, 1 - rate, method="higher") * TIED)
+    unit = over[len(over) // 2]
+    counts = np.diff(np.searchsorted(over, unit * EDGES))
+    survival = _SURVIVAL @ _posterior(counts @ _LOG_BINS, len(over))
+    wanted = np.log(len(over) / (rate * count))
+    return float(threshold + unit * np.interp(wanted, -np.log(survival), EDGES))
+
+
+def _posterior(likelihood: Array, values: Array | int) -> Array:
+    return softmax(_LOG_PRIOR + likelihood * TRUSTED / np.maximum(values, TRUSTED), axis=-1)
