@@ -21,6 +21,8 @@ class Table:
     dtype : type
         Of the results, and the precision to which the rows were stored.
     frequencies : (n,) or None
+    has_columns : bool
+        False for a precomputed kernel, in which the screen has nothing to judge.
     imputed : bool
         Whether the storage holds filled-in values where the user's rows had none.
     """
@@ -29,6 +31,7 @@ class Table:
     dtype: type[np.floating[Any]] = np.float64
     names: ColumnNames = None
     frequencies: Array | None = None
+    has_columns: bool = True
     imputed: bool = False
 
 
