@@ -16,12 +16,12 @@ from steadypca.samples.threads import blas
 class RobustCovariance(EmpiricalCovariance):
     """A covariance estimate made for heavy tails.
 
-    Unlike `MinCovDet`, it estimates the covariance of the whole law, not that of its bulk.
-    `mahalanobis`, `score` and `error_norm` are scikit-learn's.
+    Unlike `MinCovDet`, it estimates the covariance of the whole law, not that of its bulk,
+    unless `contamination` is given. `mahalanobis`, `score` and `error_norm` are scikit-learn's.
 
     Parameters
     ----------
-    estimator, center, errors, random_state
+    estimator, contamination, center, errors, random_state
         As for `RobustPCA`. "empirical" divides by n - 1.
     store_precision : bool, default=True
         Whether to keep the pseudo-inverse as `precision_`.
@@ -33,7 +33,7 @@ class RobustCovariance(EmpiricalCovariance):
     location_ : (n_features_in_,)
         The estimate of the mean.
     precision_ : (n_features_in_, n_features_in_) or None
-    row_weights_, set_aside_, solver_, tuning_
+    row_weights_, set_aside_, n_missing_, solver_, tuning_
         As for `RobustPCA`.
     """
 
@@ -41,12 +41,14 @@ class RobustCovariance(EmpiricalCovariance):
         self,
         *,
         estimator: str = "adaptive",
+        contamination: float = 0.0,
         center: bool | str = True,
         errors: str = "set_aside",
         store_precision: bool = True,
         random_state: Any = 0,
     ) -> None:
         self.estimator = estimator
+        self.contamination = contamination
         self.center = center
         self.errors = errors
         self.store_precision = store_precision
@@ -77,6 +79,11 @@ class RobustCovariance(EmpiricalCovariance):
         if self.precision_ is None:
             return decompose(self.covariance_).matrix(power=-1)
         return self.precision_
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "covariance_")

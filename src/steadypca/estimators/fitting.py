@@ -9,14 +9,16 @@ import numpy as np
 
 from steadypca.arrays import Array, Index
 from steadypca.covariance import ESTIMATORS, Estimate, Request
+from steadypca.covariance.bulk import foreign_rows, tolerated
 from steadypca.covariance.truncated import robust_mean
 from steadypca.estimators.tables import Table
-from steadypca.estimators.validation import FLAGS, check_choice, seed_from
+from steadypca.estimators.validation import FLAGS, check_choice, check_share, seed_from
 from steadypca.maths.spectrum import Spectrum
 from steadypca.samples import Sample
 from steadypca.samples.frequencies import Repeats, repeat
 from steadypca.samples.pairs import Pairs
 from steadypca.screen import Screened, SetAside, SetAsideWarning, screen
+from steadypca.screen.provisional import provisional_screen
 from steadypca.spaces import Space, linear_space
 
 
@@ -29,6 +31,7 @@ class Settings:
     scale: bool
     errors: str
     seed: int
+    contamination: float = 0.0
 
     @classmethod
     def of(cls, model: Any) -> "Settings":
@@ -37,9 +40,10 @@ class Settings:
         check_choice("center", model.center, (*FLAGS, "pairs"))
         check_choice("scale", scale, FLAGS)
         check_choice("errors", model.errors, ("set_aside", "keep"))
-        return cls(
-            model.estimator, model.center, scale, model.errors, seed_from(model.random_state)
-        )
+        contamination = getattr(model, "contamination", 0.0)
+        check_share("contamination", contamination, lambda s: 0 <= s < 0.5, "from 0 to under 0.5")
+        seed = seed_from(model.random_state)
+        return cls(model.estimator, model.center, scale, model.errors, seed, float(contamination))
 
     @property
     def centred(self) -> bool:
@@ -93,6 +97,14 @@ class Fit:
         errors = self.screened.set_aside
         return replace(errors, rows=self.user_rows(errors.rows))
 
+    @property
+    def missing(self) -> int:
+        """The number of missing cells in the user's rows, leaving out those of weight 0."""
+        if self.screened.gaps is None:
+            return 0
+        counts = self.screened.gaps.per_row
+        return round((counts if self.repeats is None else self.repeats.per_row(counts)).sum())
+
     def user_rows(self, rows: Index) -> Index:
         return rows if self.repeats is None else np.unique(self.repeats.sources[rows])
 
@@ -124,8 +136,9 @@ def fit_table(
 ) -> Fit:
     """Solve for at least `components` eigenpairs; None asks for all."""
     repeats = None if table.frequencies is None else repeat(table.storage, table.frequencies)
+    raw = Sample(table.storage) if repeats is None else repeats.sample
     screened = screen(
-        Sample(table.storage) if repeats is None else repeats.sample,
+        _bulk(raw, table, settings, choose_space) if settings.contamination else raw,
         centred=settings.centred,
         scale=settings.scale,
         clip_scale=settings.robust,
@@ -152,10 +165,22 @@ def fit_table(
     return Fit(table, settings, screened, space, replace(estimate, centre=mean), repeats, pairs)
 
 
+def _bulk(
+    raw: Sample, table: Table, settings: Settings, choose_space: Callable[[Screened], Space]
+) -> Sample:
+    """Mask the foreign rows, so that they shape neither the scales nor the space of the fit."""
+    share, seed = settings.contamination, settings.seed
+    screened, wild = provisional_screen(
+        raw, scale=settings.scale, most=tolerated(share), seed=seed, names=table.names
+    )
+    return raw.without(wild).without(foreign_rows(choose_space(screened).coordinates, share, seed))
+
+
 def record_rows(model: Any, fit: Fit) -> None:
     """Store on the model how the rows were treated, and warn of any that were set aside."""
     model.row_weights_ = fit.row_weights()
     model.set_aside_ = fit.set_aside
+    model.n_missing_ = fit.missing
     model.solver_ = fit.space.name
     model.tuning_ = {**fit.estimate.tuning, "seed": fit.settings.seed}
     if len(model.set_aside_.rows):

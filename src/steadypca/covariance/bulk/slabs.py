@@ -17,7 +17,7 @@ from steadypca.samples import Block
 ROW_STARTS, STEPS = 24, 3
 """The search starts from every axis and so many rows. A row of a tight cluster points at it."""
 
-DOUBT_PER_AXIS = 1.0
+DOUBT_PER_AXIS = 0.75
 """Each axis gives a direction a free parameter, with which it can gather stray rows."""
 
 FINALISTS = 4
