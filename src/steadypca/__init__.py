@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from steadypca import bounds
     from steadypca.estimators.covariance import RobustCovariance
     from steadypca.estimators.functional import RobustFunctionalPCA
+    from steadypca.estimators.kernel import RobustKernelPCA
     from steadypca.estimators.outliers import PCAOutlierDetector
     from steadypca.estimators.pca import RobustPCA
     from steadypca.maths.angles import ProjectionPair, principal_angles
@@ -18,6 +19,7 @@ _HOMES = {
     "ProjectionPair": "maths.angles",
     "RobustCovariance": "estimators.covariance",
     "RobustFunctionalPCA": "estimators.functional",
+    "RobustKernelPCA": "estimators.kernel",
     "RobustPCA": "estimators.pca",
     "SetAsideWarning": "screen.errors",
     "principal_angles": "maths.angles",
@@ -28,6 +30,7 @@ __all__ = [
     "ProjectionPair",
     "RobustCovariance",
     "RobustFunctionalPCA",
+    "RobustKernelPCA",
     "RobustPCA",
     "SetAsideWarning",
     "bounds",

@@ -19,7 +19,9 @@ from steadypca.samples.frequencies import Repeats, repeat
 from steadypca.samples.pairs import Pairs
 from steadypca.screen import Screened, SetAside, SetAsideWarning, screen
 from steadypca.screen.provisional import provisional_screen
+from steadypca.screen.unscreened import in_features, unscreened
 from steadypca.spaces import Space, linear_space
+from steadypca.spaces.kernels import KernelSpace
 
 
 @dataclass(frozen=True)
@@ -137,16 +139,11 @@ def fit_table(
     """Solve for at least `components` eigenpairs; None asks for all."""
     repeats = None if table.frequencies is None else repeat(table.storage, table.frequencies)
     raw = Sample(table.storage) if repeats is None else repeats.sample
-    screened = screen(
-        _bulk(raw, table, settings, choose_space) if settings.contamination else raw,
-        centred=settings.centred,
-        scale=settings.scale,
-        clip_scale=settings.robust,
-        set_aside=settings.estimator == "adaptive" and settings.errors == "set_aside",
-        seed=settings.seed,
-        names=table.names,
-    )
+    raw = _bulk(raw, table, settings, choose_space) if settings.contamination else raw
+    screened = _screen(raw, table, settings)
     space = choose_space(screened)
+    if isinstance(space, KernelSpace):
+        screened = in_features(screened, space.coordinates, space.unit)
     run, request = (
         ESTIMATORS[settings.estimator],
         Request(settings.centred, settings.seed, components),
@@ -165,11 +162,27 @@ def fit_table(
     return Fit(table, settings, screened, space, replace(estimate, centre=mean), repeats, pairs)
 
 
+def _screen(raw: Sample, table: Table, settings: Settings) -> Screened:
+    if not table.has_columns:
+        return unscreened(raw)
+    return screen(
+        raw,
+        centred=settings.centred,
+        scale=settings.scale,
+        clip_scale=settings.robust,
+        set_aside=settings.estimator == "adaptive" and settings.errors == "set_aside",
+        seed=settings.seed,
+        names=table.names,
+    )
+
+
 def _bulk(
     raw: Sample, table: Table, settings: Settings, choose_space: Callable[[Screened], Space]
 ) -> Sample:
     """Mask the foreign rows, so that they shape neither the scales nor the space of the fit."""
     share, seed = settings.contamination, settings.seed
+    if not table.has_columns:
+        return raw.without(foreign_rows(choose_space(unscreened(raw)).coordinates, share, seed))
     screened, wild = provisional_screen(
         raw, scale=settings.scale, most=tolerated(share), seed=seed, names=table.names
     )
