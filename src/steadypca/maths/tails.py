@@ -28,8 +28,9 @@ TRUSTED = 500
 OUTNUMBER = 4
 """Values are foreign where they outnumber the tail's own by this factor."""
 
-DOUBT = 4.0
-"""The evidence that a group needs. Chernoff's bound is slack, so this is about one in 200."""
+DOUBT, DOUBT_PER_ROW = 4.0, 0.75
+"""The evidence that a group needs. Chernoff's bound is slack, so the first is about one in 200.
+The second keeps a search from splitting clean samples of 40 rows, in simulations."""
 
 TAIL_VALUES, TAIL_DEPTH = 100, 5
 """A quantile is read from at least so many values, and so many times those that lie beyond it."""
@@ -52,11 +53,12 @@ class Excess(NamedTuple):
     evidence: float = 0.0
 
 
-def excess(squares: Array, most: float, doubt: float = DOUBT) -> Excess:
+def excess(squares: Array, most: float, freedom: int = 0) -> Excess:
     """Where a group of at most `most` values begins that the tail of the others cannot explain.
 
     Each bin's edge is tried as the limit, with the tail fitted to the values inside it alone. Of
-    those whose evidence exceeds `doubt`, the one with the greatest surplus beyond it is taken.
+    those with enough evidence, the one with the greatest surplus beyond it is taken. If a search
+    has chosen the values, each of up to `freedom` members of the group must add to that evidence.
     """
     ordered = np.sort(squares)
     sure = len(ordered) - int(most)
@@ -83,7 +85,8 @@ def excess(squares: Array, most: float, doubt: float = DOUBT) -> Excess:
     )
     with np.errstate(divide="ignore"):
         evidence = -np.logaddexp.reduce(np.log(posterior[tried]) - surprise, axis=1)
-    tried, evidence = tried[evidence > doubt], evidence[evidence > doubt]
+    enough = evidence > DOUBT + DOUBT_PER_ROW * np.minimum(beyond[tried], freedom)
+    tried, evidence = tried[enough], evidence[enough]
     if not len(tried):
         return Excess()
     # In a gap many limits do equally well, and the middle one is the safest for other rows.

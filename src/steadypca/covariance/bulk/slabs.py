@@ -11,14 +11,14 @@ import numpy as np
 from steadypca.arrays import Array
 from steadypca.covariance.bulk.frame import FLOOR, Frame, damping
 from steadypca.maths.splits import smaller_side
-from steadypca.maths.tails import DOUBT, OUTNUMBER, excess
+from steadypca.maths.tails import OUTNUMBER, excess
 from steadypca.samples import Block
 
 ROW_STARTS, STEPS = 24, 3
 """The search starts from every axis and so many rows. A row of a tight cluster points at it."""
 
-DOUBT_PER_AXIS = 0.75
-"""Each axis gives a direction a free parameter, with which it can gather stray rows."""
+FREEDOM_PER_AXIS = 2
+"""With a free parameter for each axis, a plane can part about twice as many rows at will."""
 
 FINALISTS = 4
 """Directions that are put to the test, by each of two measures of promise."""
@@ -42,14 +42,16 @@ def best_slab(
     frame: Frame, scores: Array, squares: Array, most: float, rng: np.random.Generator
 ) -> tuple[Slab | None, float]:
     """The slab that leaves rows out on the strongest evidence, and that evidence."""
-    best, evidence, doubt = None, 0.0, DOUBT + DOUBT_PER_AXIS * len(scores)
+    best, evidence = None, 0.0
     # A plane can pass through a point mass and one more row for each axis, whatever the rows are.
     most = min(most, (len(squares) - len(scores) + 1) // 2)
-    for direction in _promising(scores, squares, rng):
+    trials = [(split, FREEDOM_PER_AXIS * len(scores)) for split in _splits(scores, squares, rng)]
+    trials += [(axis, FREEDOM_PER_AXIS) for axis in _longest_tails(scores)]
+    for direction, freedom in trials:
         heights = direction @ scores
         middle = np.median(heights[~smaller_side(heights)])
         heights -= middle
-        found = excess(np.maximum(heights**2, FLOOR), most, doubt)
+        found = excess(np.maximum(heights**2, FLOOR), most, freedom)
         if found.evidence > evidence:
             evidence, width = found.evidence, np.sqrt(found.limit)
             sides = np.array([np.sum(heights < -width), np.sum(heights > width)])
@@ -61,14 +63,13 @@ def best_slab(
     return best, evidence
 
 
-def _promising(scores: Array, squares: Array, rng: np.random.Generator) -> Array:
-    """Unit directions that split the rows in two most cleanly, or have the longest tails."""
+def _splits(scores: Array, squares: Array, rng: np.random.Generator) -> Array:
+    """The unit directions that split the rows in two most cleanly."""
     points = scores * np.sqrt(damping(squares))
     points -= points.mean(axis=1, keepdims=True)
     precision = np.linalg.pinv(points @ points.T, FLOOR, hermitian=True)
     drawn = points.T[rng.integers(len(squares), size=ROW_STARTS)]
-    axes = np.eye(len(points))
-    directions = np.vstack([axes, drawn @ precision])
+    directions = np.vstack([np.eye(len(points)), drawn @ precision])
     for _ in range(STEPS):  # Split the projection, then take Fisher's direction for that split.
         groups = smaller_side(directions @ points)
         sums = groups @ points.T
@@ -76,9 +77,12 @@ def _promising(scores: Array, squares: Array, rng: np.random.Generator) -> Array
     sizes = groups.sum(axis=1)
     explained = np.vecdot(directions, sums) / np.maximum(sizes * (1 - sizes / len(squares)), 0.5)
     _, distinct = np.unique(-explained.round(2), return_index=True)
-
-    lower, upper = np.quantile(np.abs(scores), [0.4, 0.95], axis=1)
-    longest = np.argsort(lower / np.maximum(upper, FLOOR))
-    chosen = np.vstack([directions[distinct[:FINALISTS]], axes[longest[:FINALISTS]]])
+    chosen = directions[distinct[:FINALISTS]]
     lengths = np.linalg.norm(chosen, axis=1, keepdims=True)
     return chosen / np.where(lengths > 0, lengths, 1)
+
+
+def _longest_tails(scores: Array) -> Array:
+    """The axes on which rows scatter far to both sides, which no split would show."""
+    lower, upper = np.quantile(np.abs(scores), [0.4, 0.95], axis=1)
+    return np.eye(len(scores))[np.argsort(lower / np.maximum(upper, FLOOR))[:FINALISTS]]
