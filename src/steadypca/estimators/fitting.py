@@ -125,7 +125,9 @@ class Fit:
                 "hold. Change the units of X, or pass it as float64."
             )
         axes = self.space.lift(self.estimate.spectrum.axes[:count])
-        real = np.flatnonzero(variances > axes**2 @ (limits.eps * self.screened.magnitudes) ** 2)
+        # What a change in each column adds to a score. Eigenfunctions have no unit Euclidean norm.
+        slopes = axes / np.vecdot(axes, axes)[:, None]
+        real = np.flatnonzero(variances > slopes**2 @ (limits.eps * self.screened.magnitudes) ** 2)
         rank = real.max(initial=0) + 1
         return Spectrum(variances[:rank], axes[:rank], self.trace)
 
