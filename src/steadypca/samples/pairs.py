@@ -47,7 +47,8 @@ class Pairs(Storage):
         # A storage hands out rows in ascending order only.
         wanted, places = np.unique(self._pairs[:, rows].ravel(), return_inverse=True)
         stored = self._parent.storage.take(wanted)
-        return self.block.difference(*(self.block.pick(stored, side) for side in places.reshape(2, -1)))
+        first, second = (self.block.pick(stored, side) for side in places.reshape(2, -1))
+        return self.block.difference(first, second)
 
     def visit(self, work: Work[Result], size: int) -> Iterator[Result]:
         pieces = spans(self.shape[0], size)
