@@ -189,20 +189,21 @@ def test_a_missing_cell_is_filled_from_the_other_columns():
 
 @pytest.mark.parametrize("kernel", ["rbf", "precomputed"])
 def test_residuals_are_true_distances_in_feature_space(kernel):
-    X, new = SMALL, np.vstack([NEW, np.full(6, 1e6)])
+    X, new = SMALL, np.vstack([NEW, np.full(6, 22)])
     if kernel == "precomputed":
         X, new = (rbf_kernel(rows, SMALL, gamma=0.01) for rows in (X, new))
     pca = classical(kernel=kernel, center=False).fit(X)
     sample, axes = pca._embed(pca._table(new, fitting=False))
     residuals = sample.map(lambda block: block.squared_residuals(axes, block.project(axes)))
     assert_close(residuals, 1 - np.square(pca.transform(new)).sum(axis=1), 1e-7)
-    assert residuals[-1] == pytest.approx(1)
+    assert residuals[-1] == pytest.approx(1, abs=1e-6)
 
 
-def test_a_new_row_that_is_far_in_a_constant_column_is_an_outlier():
-    X, new = (np.column_stack([rows, np.zeros(len(rows))]) for rows in (planted(), NEW))
+@pytest.mark.parametrize(("columns", "cut"), [(6, "auto"), (6, 2), (2, "auto"), (2, 2)])
+def test_a_new_row_that_is_far_in_a_constant_column_is_an_outlier(columns, cut):
+    X, new = np.split(np.column_stack([planted(320, columns), np.zeros(320)]), [300])
     new[0, -1] = 1e6
-    labels = PCAOutlierDetector(pca=RobustKernelPCA()).fit(X).predict(new)
+    labels = PCAOutlierDetector(cut, pca=RobustKernelPCA()).fit(X).predict(new)
     assert labels[0] == -1
     assert (labels[1:] == 1).mean() > 0.8
 
@@ -217,6 +218,10 @@ def test_contamination_leaves_out_a_foreign_group():
     pca = RobustKernelPCA(2, contamination=0.2).fit(X)
     assert not pca.row_weights_[120:].any()
     assert_close(pca.explained_variance_, RobustKernelPCA(2).fit(SMALL).explained_variance_, 0.1)
+
+
+def test_contamination_keeps_the_edges_of_a_clean_sample():
+    assert RobustKernelPCA(2, contamination=0.35).fit(planted(300, 2)).row_weights_.all()
 
 
 def test_pre_images_take_the_noise_off_a_circle():

@@ -34,6 +34,7 @@ class Settings:
     errors: str
     seed: int
     contamination: float = 0.0
+    has_kernel: bool = False
 
     @classmethod
     def of(cls, model: Any) -> "Settings":
@@ -44,8 +45,9 @@ class Settings:
         check_choice("errors", model.errors, ("set_aside", "keep"))
         contamination = getattr(model, "contamination", 0.0)
         check_share("contamination", contamination, lambda s: 0 <= s < 0.5, "from 0 to under 0.5")
-        seed = seed_from(model.random_state)
-        return cls(model.estimator, model.center, scale, model.errors, seed, float(contamination))
+        seed, share = seed_from(model.random_state), float(contamination)
+        has_kernel = hasattr(model, "kernel")
+        return cls(model.estimator, model.center, scale, model.errors, seed, share, has_kernel)
 
     @property
     def centred(self) -> bool:
@@ -188,7 +190,9 @@ def _bulk(
     screened, wild = provisional_screen(
         raw, scale=settings.scale, most=tolerated(share), seed=seed, names=table.names
     )
-    return raw.without(wild).without(foreign_rows(choose_space(screened).coordinates, share, seed))
+    # A kernel bends the bulk, and its own edges would then look foreign.
+    space = linear_space(screened.sample) if settings.has_kernel else choose_space(screened)
+    return raw.without(wild).without(foreign_rows(space.coordinates, share, seed))
 
 
 def record_rows(model: Any, fit: Fit) -> None:

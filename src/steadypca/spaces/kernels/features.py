@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from steadypca.arrays import Array, Index
+from steadypca.arrays import EPSILON, Array, Index
 from steadypca.maths.spectrum import cholesky_factor
 from steadypca.samples.storage import spans
-from steadypca.spaces.kernels.kernel import Kernel
+from steadypca.spaces.kernels.kernel import FADING, Kernel
 
 PANEL = 96
 """Rows of a triangle per product: this skips most of its zeros, and unlike SciPy's triangular
@@ -88,11 +88,18 @@ class FeatureMap:
         return coordinates
 
     def outside(self, points: Array, values: Array, coordinates: Array) -> Array:
-        """The squared distance from each point's feature vector to the span."""
+        """The squared distance from each point's feature vector to the span.
+
+        A kernel that fades with distance puts all far points equally far away, and hardly farther
+        than the edge of the data. So a point at which it has vanished counts as infinitely far.
+        """
         squares = self.kernel.diagonal(points)
         if self.means is not None:
             squares = squares - 2 * values.mean(axis=1) - self.means.mean()
-        return np.maximum(squares - np.vecdot(coordinates, coordinates), 0)
+        squares = np.maximum(squares - np.vecdot(coordinates, coordinates), 0)
+        if self.kernel.function in FADING:
+            squares[values.max(axis=1) < EPSILON] = np.inf
+        return squares
 
 
 def _definite_triangle(gram: Array, noise: float) -> tuple[Array, Index] | None:

@@ -21,6 +21,9 @@ CANCELLING = 1e3
 STRIPE = 256
 """Rows of a square matrix that are handled at once, so that no second one is made."""
 
+FADING = ("rbf", "laplacian")
+"""Kernels of differences, which fall from 1 to 0 with distance."""
+
 SIZES: dict[str, Callable[[Array], Array]] = {
     "rbf": lambda points: pdist(points, "sqeuclidean"),
     "laplacian": lambda points: pdist(points, "cityblock"),
@@ -69,7 +72,7 @@ class Kernel:
         if not self.has_gamma:
             return replace(self, gamma=None)
         kernel, few = self, rows.subsample(BANDWIDTH_ROWS, seed)
-        if self.function in ("rbf", "laplacian"):
+        if self.function in FADING:
             middle = np.median(self.points(few).whole().values, axis=0)
             kernel = replace(self, origin=self.rows(middle), height=1.0)
         if self.gamma is not None:
