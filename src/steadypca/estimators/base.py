@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from steadypca.arrays import Array
+from steadypca.estimators.certifying import Certifying
 from steadypca.estimators.cutting import Cutter, parse_cut
 from steadypca.estimators.fitting import Fit, Settings, fit_table, record_rows
 from steadypca.estimators.tables import Table, check_table
@@ -20,12 +21,13 @@ from steadypca.screen import Screened, refuse_non_finite
 from steadypca.spaces import Space
 
 
-class BasePCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, ABC):
+class BasePCA(Certifying, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, ABC):
     """Fit, cut and transform, in whatever space a subclass supplies."""
 
     n_components: Any
     ramp: Any
     whiten: bool
+    n_missing_: int
 
     @abstractmethod
     def _space(self, screened: Screened) -> Space:
@@ -48,7 +50,8 @@ class BasePCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, 
 
     def _unproved(self) -> list[str]:
         """What the fit took from the data in a way that a certificate's proof does not cover."""
-        return ["The rows were weighted."] * self.weighted_
+        imputed = ["Missing cells were imputed."] * (self.n_missing_ > 0)
+        return ["The rows were weighted."] * self.weighted_ + imputed
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the components.
@@ -123,6 +126,7 @@ class BasePCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, 
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 

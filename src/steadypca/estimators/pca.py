@@ -11,12 +11,15 @@ from steadypca.estimators.fitting import Fit
 from steadypca.estimators.tables import Table
 from steadypca.maths.spectrum import Spectrum, complete, orient
 from steadypca.samples import Block, Sample
-from steadypca.screen import Screened
+from steadypca.screen import Expected, FactorModel, Screened
+from steadypca.screen.filling import has_gaps
 from steadypca.spaces import Space, linear_space
 
 
 class RobustPCA(BasePCA):
     """Principal components from a covariance estimate made for heavy tails.
+
+    NaN marks a missing cell, in `fit` and in new rows alike.
 
     Parameters
     ----------
@@ -60,6 +63,8 @@ class RobustPCA(BasePCA):
         From 0 to 1: how far each row was trusted in finding the axes.
     set_aside_ : SetAside
         The `rows` left out as errors, and their `share` of the raw variance.
+    n_missing_ : int
+        How many cells were missing.
     cut_ : Cut
         Its `reason` says why the spectrum was cut where it was.
     solver_ : {"covariance", "gram"}
@@ -112,8 +117,18 @@ class RobustPCA(BasePCA):
 
     def _embed(self, table: Table) -> tuple[Sample, Array]:
         factor = None if self.scale_ is None else 1 / self.scale_.astype(float)
-        sample = Sample(table.storage, offset=self.mean_.astype(float), factor=factor)
+        storage = Expected(table.storage, self._factor_model())
+        sample = Sample(storage, offset=self.mean_.astype(float), factor=factor)
         return sample, self.components_.astype(float)
+
+    def _factor_model(self) -> FactorModel:
+        return FactorModel.of_components(
+            self.mean_.astype(float),
+            self.components_.astype(float),
+            self.explained_variance_,
+            self.noise_variance_,
+            self.scale_,
+        )
 
     def _unproved(self) -> list[str]:
         scaled = ["The columns' scales were fitted to the data."] * (self.scale_ is not None)
@@ -138,7 +153,10 @@ class RobustPCA(BasePCA):
         )
 
     def score_samples(self, X: Any) -> Array:
-        """Each row's Gaussian log-likelihood under `get_covariance`, as in scikit-learn."""
+        """Each row's Gaussian log-likelihood under `get_covariance`, as in scikit-learn.
+
+        For a row with missing cells it is that of the other cells.
+        """
         check_is_fitted(self)
         table = self._table(X, fitting=False)
         sample, axes = self._embed(table)
@@ -155,7 +173,15 @@ class RobustPCA(BasePCA):
             outside = block.squared_residuals(axes, scores) / noise if rest else 0
             return -(constant + (1 / variances) @ scores**2 + outside) / 2
 
-        return map_rows(table, sample, log_likelihood)
+        # p(observed) = p(observed, missing) / p(missing | observed), whatever fills the cells.
+        model = self._factor_model()
+
+        def log_peaks(block: Block) -> Array:
+            gaps = has_gaps(block.stored)
+            return model.log_peaks(np.isnan(block.stored)) if gaps else np.zeros(len(block))
+
+        peaks = Sample(table.storage).map(log_peaks)
+        return map_rows(table, sample, log_likelihood) - peaks
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean of `score_samples`, by which a grid search can choose `n_components`."""

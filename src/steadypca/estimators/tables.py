@@ -57,6 +57,8 @@ def check_table(model: Any, X: Any, *, fitting: bool, sample_weight: Any = None)
 def _dense(model: Any, X: Any, fitting: bool) -> Array:
     if np.ma.is_masked(X):
         X = np.ma.filled(X.astype(float), np.nan)
+    if hasattr(X, "fillna") and any(kind == np.dtype(object) for kind in np.ravel(X.dtypes)):
+        X = X.where(X.notna(), np.nan)  # Among objects, pandas.NA does not convert to float.
     try:
         # polars would hand its dates over as milliseconds.
         if hasattr(X, "schema") and any(kind.is_temporal() for kind in getattr(X, "dtypes", ())):
@@ -89,6 +91,8 @@ def _frequencies(sample_weight: Any, rows: int) -> Array:
         )
     if not weights.any():
         raise ValueError("All of sample_weight is zero, so no row is left.")
+    if weights.max() > np.finfo(float).max / rows:
+        raise ValueError("sample_weight adds up to more than float64 can hold. Scale it down.")
     if weights.sum() <= 1 + 1e-9:
         raise ValueError(
             f"sample_weight adds up to {weights.sum():.6g}. Weights are frequencies, and a "

@@ -63,6 +63,10 @@ class Storage(ABC):
             filled += len(part)
         return whole
 
+    def sources(self, rows: Index) -> Index:
+        """The numbers by which the user knows these rows, for messages."""
+        return rows
+
     def take(self, rows: Index) -> Any:
         """The stored rows with the given ascending numbers."""
         selection = Selection(self, rows)
@@ -114,6 +118,9 @@ class Selection(Derived):
             return work(int(first), pick(stored, chosen)) if len(chosen) else None
 
         return select
+
+    def sources(self, rows: Index) -> Index:
+        return self.parent.sources(self._rows[rows])
 
     def take(self, rows: Index) -> Any:
         return self.parent.take(self._rows[rows])

@@ -45,23 +45,25 @@ class Profile:
 
     @classmethod
     def of(cls, rows: Array) -> "Profile":
-        middle = len(rows) // 2
         ordered = np.array(rows.T, order="C")
-        ordered.sort()
-        medians = ordered[:, middle].copy()
+        ordered.sort()  # Missing cells go last.
+        columns, counts = np.arange(len(ordered)), np.full(len(ordered), len(rows))
+        gappy = np.isnan(ordered[:, -1])
+        counts[gappy] = np.isnan(ordered[gappy]).argmax(axis=1)
+        medians = ordered[columns, counts // 2]
         with np.errstate(over="ignore"):
             ordered -= medians[:, None]
         np.abs(ordered, out=ordered).sort()
 
-        spreads = ordered[:, int(SPREAD_QUANTILE * (len(rows) - 1) + 0.5)].copy()
+        spreads = ordered[columns, (SPREAD_QUANTILE * (counts - 1) + 0.5).astype(np.intp)]
         # The two neighbours of a median often tie by symmetry; a few ties change nothing.
         ties = np.count_nonzero(ordered[:, 1:] == ordered[:, :-1], axis=1)
-        repeats = np.flatnonzero((ties > len(rows) // 20) | (spreads == 0))
-        tied = ordered[:, middle] == 0
+        repeats = np.flatnonzero((ties > counts // 20) | (spreads == 0))
+        tied = ordered[columns, counts // 2] == 0
         if len(repeats):
             spreads[repeats] = _distinct_quantile(ordered[repeats])
             spreads[tied] *= TIED_ALLOWANCE
-            spreads[tied & (ordered[:, max(len(rows) - FEW_VALUES, 0)] == 0)] = np.inf
+            spreads[tied & (ordered[columns, np.maximum(counts - FEW_VALUES, 0)] == 0)] = np.inf
         return cls(medians, spreads, tied)
 
     def farthest(self, rows: Array) -> tuple[Array, Array]:
@@ -71,8 +73,8 @@ class Profile:
         cells = np.arange(len(rows)), distances.argmax(axis=1)
         return distances[cells], rows[cells]
 
-    def cells_beyond(self, sample: Sample, distance: float, names: ColumnNames) -> Cells:
-        """One pass that finds far cells, and every untied cell of a column without a spread."""
+    def cells_beyond(self, sample: Sample, distance: float) -> Cells:
+        """One pass that finds far and missing cells, and all untied ones in spreadless columns."""
         limits = np.where(np.isfinite(self.spreads), distance * self.spreads, 0)
 
         def find(block: Block) -> tuple[list[Cells]]:
@@ -82,10 +84,7 @@ class Profile:
             return ([Cells(block.rows[rows], columns, values, deviations)],)
 
         (found,) = sample.shifted(self.medians).reduce(find)
-        cells = Cells(*map(np.concatenate, zip(*found, strict=True)))
-        if not np.isfinite(cells.deviations).all():
-            refuse_non_finite(sample, names)
-        return cells
+        return Cells(*map(np.concatenate, zip(*found, strict=True)))
 
     def completed(self, cells: Cells) -> "Profile":
         """Fill in the missing spreads from `cells_beyond`. A constant column gets 0."""
@@ -112,30 +111,43 @@ class Profile:
 
 def _distinct_quantile(ordered: Array) -> Array:
     """For each ascending row that starts at 0, a quantile of its distinct positive values."""
-    rank = np.cumsum(ordered[:, 1:] != ordered[:, :-1], axis=1)
+    rank = np.cumsum(ordered[:, 1:] > ordered[:, :-1], axis=1)
     chosen = (rank > SPREAD_QUANTILE * (rank[:, -1:] - 1) // 1).argmax(axis=1)
     return ordered[np.arange(len(ordered)), chosen + 1]
 
 
+def name_column(column: int, names: ColumnNames) -> str:
+    return f"column {column if names is None else repr(str(names[column]))}"
+
+
 def name_cell(row: int, column: int, names: ColumnNames) -> str:
     """Say where a cell is, counting from 0 as NumPy and `DataFrame.iloc` do."""
-    return f"row {row}, column {column if names is None else repr(str(names[column]))}"
+    return f"row {row}, {name_column(column, names)}"
 
 
 def refuse_non_finite(sample: Sample, names: ColumnNames) -> None:
-    """Raise an error that names the first missing or infinite cell, if there is one."""
+    """Raise an error that names the first infinite cell, or else the first missing one."""
+    refuse_infinity(sample, names)
+    _refuse(sample, names, np.isnan, "a missing value (NaN)")
 
-    def find(block: Block) -> tuple[list[Any], int]:
-        rows, columns, values = block.cells_beyond(np.full(sample.shape[1], np.inf))
-        first = zip(block.rows[rows[:1]], columns, values, strict=False)
-        return list(first), len(rows)
 
-    cells, count = sample.reduce(find)
-    if count:
-        row, column, value = cells[0]
-        what = "a missing value (NaN)" if np.isnan(value) else "infinity"
-        others = f", the first of {count} cells that are not finite" if count > 1 else ""
+def refuse_infinity(sample: Sample, names: ColumnNames) -> None:
+    _refuse(sample, names, np.isinf, "infinity")
+
+
+def _refuse(sample: Sample, names: ColumnNames, is_bad: np.ufunc, what: str) -> None:
+    limits = np.full(sample.shape[1], np.inf)
+
+    def find(block: Block) -> tuple[list[Any]]:
+        rows, columns, values = block.cells_beyond(limits)
+        bad = np.flatnonzero(is_bad(values))
+        return ([(block.rows[rows[cell]], columns[cell]) for cell in bad[:1]],)
+
+    (cells,) = sample.reduce(find)
+    if cells:
+        row, column = cells[0]
+        row = sample.storage.sources(np.array([row]))[0]
         raise ValueError(
-            f"X contains {what} at {name_cell(row, column, names)}{others}. "
+            f"X contains {what} at {name_cell(row, column, names)}. "
             "Replace such values or drop their rows."
         )

@@ -7,8 +7,10 @@ import numpy as np
 from steadypca.arrays import Array, Index
 from steadypca.samples import Sample
 from steadypca.samples.sample import NO_ROWS
-from steadypca.screen.columns import Cells, ColumnNames, Profile, name_cell, refuse_non_finite
+from steadypca.screen.columns import Cells, ColumnNames, Profile, name_cell
 from steadypca.screen.errors import SetAside, Tail
+from steadypca.screen.filling import with_constants
+from steadypca.screen.missing import Gaps, refuse_unlinked
 from steadypca.screen.suspects import far_rows, refuse_common_sentinel, with_remote_rows
 
 PROFILE_ROWS = 1000
@@ -29,7 +31,7 @@ SCALE_CLIP = 3.0
 
 @dataclass(frozen=True)
 class Screened:
-    """`sample` holds (X - origin) / (scale * unit), with the errors masked.
+    """`sample` holds (X - origin) / (scale * unit), with errors and empty rows masked.
 
     Attributes
     ----------
@@ -41,6 +43,8 @@ class Screened:
         A power of two that keeps high powers of the data within range.
     spreads : (d,)
         How far each column typically lies from the origin. Zero only if it never does.
+    gaps : Gaps or None
+        Where cells were missing, if any were. `sample` holds draws in their place.
     """
 
     sample: Sample
@@ -49,6 +53,7 @@ class Screened:
     unit: float
     spreads: Array
     set_aside: SetAside
+    gaps: Gaps | None = None
 
     @property
     def varying(self) -> Array:
@@ -75,31 +80,30 @@ def screen(
     seed: int,
     names: ColumnNames = None,
 ) -> Screened:
-    """Refuse bad cells, mask the errors if asked, and choose an origin and a scale.
+    """Mask the errors if asked, fill the missing cells, and choose an origin and a scale.
 
     This takes one pass, and one more each for `scale` and for any rows that are set aside.
+    Missing cells take two to five more.
     """
-    subsample = raw.subsample(PROFILE_ROWS, seed).whole().values
-    if not np.isfinite(subsample).all():
-        refuse_non_finite(raw, names)
-    profile = Profile.of(subsample)
-    distances, values = profile.farthest(subsample)
-    tail = Tail.of(distances, values)
-    cells = profile.cells_beyond(raw, tail.suspicious, names)
-    profile = profile.completed(cells)
-    errors = NO_ROWS
-    if set_aside:
-        refuse_common_sentinel(distances, values)
-        errors = far_rows(cells, profile, tail, raw.shape[0])
-        errors = with_remote_rows(errors, raw, subsample, profile)
+    gaps, survey = None, _survey(raw, raw.subsample(PROFILE_ROWS, seed), set_aside)
+    if survey is None:
+        gaps = Gaps.of(raw, names)
+        raw = raw.without(gaps.empty_rows)
+        subsample = gaps.subsample(raw, PROFILE_ROWS, seed)
+        refuse_unlinked(subsample.whole().values, names)
+        survey = _survey(raw, subsample, set_aside, incomplete=True)
+    assert survey is not None
+    profile, cells, errors = survey
 
     origin = profile.medians if centred else np.zeros(raw.shape[1])
     sizes = np.maximum(profile.spreads, np.abs(profile.medians - origin))
-    _refuse_extremes(sizes, cells, errors, scale, names)
-    sample = raw.shifted(origin)
+    _refuse_extremes(raw, sizes, cells, errors, scale, names)
     if len(errors):
-        sample = sample.without(errors)
-    report = SetAside(errors, _share(sample, centred, sizes.max()) if len(errors) else 0.0)
+        raw = raw.without(errors)
+    if gaps is not None:
+        raw = gaps.impute(raw, profile.medians, profile.spreads, seed)
+    sample = raw.shifted(origin)
+    report = SetAside(errors, _share(sample, errors, centred, sizes.max()) if len(errors) else 0.0)
 
     scales, unit = None, 1.0
     if scale:
@@ -108,11 +112,35 @@ def screen(
     elif not SAFE_UNITS[0] < sizes.max() < SAFE_UNITS[1]:
         unit = 2.0 ** round(np.log2(sizes.max()))
         sample = sample.scaled(np.full(raw.shape[1], unit))
-    return Screened(sample, origin, scales, unit, sizes, report)
+    return Screened(sample, origin, scales, unit, sizes, report, gaps)
+
+
+def _survey(
+    raw: Sample, subsample: Sample, set_aside: bool, incomplete: bool = False
+) -> tuple[Profile, Cells, Index] | None:
+    """The columns, their far cells and the errors. None at an unforeseen NaN or infinity."""
+    rows = subsample.whole().values
+    if not (incomplete or np.isfinite(rows).all()):
+        return None
+    profile = Profile.of(rows)
+    if incomplete:  # At its column's median, a missing cell is never far.
+        rows = np.where(np.isnan(rows), profile.medians, rows)
+        raw = with_constants(raw, profile.medians)
+    distances, values = profile.farthest(rows)
+    tail = Tail.of(distances, values)
+    cells = profile.cells_beyond(raw, tail.suspicious)
+    if not np.isfinite(cells.values).all():
+        return None
+    profile = profile.completed(cells)
+    if not set_aside:
+        return profile, cells, NO_ROWS
+    refuse_common_sentinel(distances, values)
+    errors = far_rows(cells, profile, tail, raw.shape[0] - len(raw.counting.masked))
+    return profile, cells, with_remote_rows(errors, raw, rows, profile)
 
 
 def _refuse_extremes(
-    sizes: Array, cells: Cells, errors: Index, scale: bool, names: ColumnNames
+    raw: Sample, sizes: Array, cells: Cells, errors: Index, scale: bool, names: ColumnNames
 ) -> None:
     largest = sizes.max()
     if largest == 0:
@@ -124,7 +152,7 @@ def _refuse_extremes(
         )
     huge = cells.deviations / LARGEST_RATIO > (sizes[cells.columns] if scale else largest)
     if huge.any() and len(kept := np.flatnonzero(huge & ~np.isin(cells.rows, errors))):
-        cell = name_cell(cells.rows[kept[0]], cells.columns[kept[0]], names)
+        cell = name_cell(raw.storage.sources(cells.rows[kept])[0], cells.columns[kept[0]], names)
         raise ValueError(
             f"The value at {cell} is over {LARGEST_RATIO:.0e} times the spread of the others, too "
             "large to compute with. Correct it, or let the default estimator set its row aside."
@@ -144,9 +172,9 @@ def _deviations(sample: Sample, sizes: Array, centred: bool, clip: bool) -> Arra
     return np.where(variances > 0, units * np.sqrt(np.maximum(variances, 0)), 1)
 
 
-def _share(sample: Sample, centred: bool, size: float) -> float:
-    """The share of the plain sum of squares that goes away with the masked rows."""
-    errors = sample.take(sample.counting.masked).values
+def _share(sample: Sample, rows: Index, centred: bool, size: float) -> float:
+    """The share of the plain sum of squares that goes away with these masked `rows`."""
+    errors = sample.take(rows).values
     sums, squares = _sums(sample.scaled(np.full(sample.shape[1], size)))
     largest = np.abs(errors).max()
     errors, ratio = errors / largest, size / largest

@@ -1,0 +1,220 @@
+"""EM for a factor model, on rows with missing cells."""
+
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from steadypca.arrays import Array, Index
+from steadypca.samples import Block, Sample
+from steadypca.screen.factors import FINE, FactorModel, split
+from steadypca.screen.imputer import Imputer, Loudness, clip_lone, count_observed
+
+MOST_FACTORS = 32
+"""The time is proportional to this. What lies past it is drawn as each column's own noise."""
+
+LEAST_OWN_SHARE = 1e-6
+"""Of a column's variance, for its own noise: any less, and lengths lose their digits."""
+
+LEAST_NOISE = 1e-3
+"""In spreads. A column that is constant in the subsample may yet vary in other rows."""
+
+LONE_SPREADS = 3.0
+"""A lone far cell is clipped at so many spreads times n^(1/4), as for a column's scale."""
+
+ROWS_PER_LOUD_ROW = 5
+"""A row counts less once its squared length is n / (5 d) times the upper quintile of them all.
+Louder rows would each raise an eigenvalue above the noise; damping more would hide skew."""
+
+SETTLED = 0.05
+"""EM stops at a step of this many standard errors. Even if nine tenths of the information is
+missing, all the later steps would add up to half a standard error."""
+
+PRECISE_ROWS = 4000
+"""Standard errors are those of at most this many rows, which is precise enough."""
+
+FLICKER = 4
+"""Factors at the noise's edge come and go, so EM also stops if this many steps lead nowhere."""
+
+GROWTH, WEAK = 1.02, 10.0
+"""It goes on while the top eigenvalue grows by this factor, and is within so many of noise's."""
+
+MOST_STEPS = 200
+
+
+class _Rows(NamedTuple):
+    """A block as EM needs it."""
+
+    seen: Array
+    missing: Array
+    observed: Array
+    weights: Array
+    numbers: Index
+
+
+class _Moments(NamedTuple):
+    """What the rows are expected to show, in units of the last model's noise."""
+
+    shift: Array
+    variances: Array
+    values: Array
+    axes: Array
+    aspect: float
+    loudness: Loudness
+
+
+def learn(samples: list[Sample], count: float, seed: int) -> Imputer:
+    """Run EM on each sample in turn, to draw for the `count` rows that they were taken from.
+
+    Their columns are about 0, in units of their spreads.
+    """
+    columns, stages = samples[0].shape[1], list(map(_prepare, samples))
+    probes = np.random.default_rng(seed).standard_normal((min(MOST_FACTORS, columns), columns))
+    imputer, top = _independent(stages[0]), 0.0
+    for sample, blocks in zip(samples, stages, strict=True):
+        path = deque([imputer.model], FLICKER)
+        settled = SETTLED / min(sample.count, PRECISE_ROWS) ** 0.5
+        for _ in range(MOST_STEPS):
+            before, moments = imputer.model, _expect(imputer, probes, blocks, seed)
+            imputer = _maximise(before, moments, share=1)
+            if len(probes) < columns:
+                probes[: len(moments.axes)] = moments.axes
+            last, top = top, moments.values.max(initial=0)
+            # A weak factor barely moves the model while the probes are still turning towards it.
+            emerging = GROWTH * last < top < WEAK * (1 + moments.aspect)
+            step = _distance(before, imputer.model)
+            circling = len(path) == FLICKER and _distance(path[0], imputer.model) < 2 * step
+            if not emerging and (step < settled or circling):
+                break
+            path.append(imputer.model)
+    return _maximise(before, moments, share=min(samples[-1].count / count, 1))
+
+
+def _prepare(sample: Sample) -> list[_Rows]:
+    limit, units = LONE_SPREADS * sample.count**0.25, np.ones(sample.shape[1])
+
+    def prepare(block: Block) -> tuple[list[_Rows], list[Array]]:
+        seen, missing = split(np.array(block.values, order="C"))
+        clip_lone(seen, units, limit)
+        observed = count_observed(missing)
+        sizes = np.vecdot(seen, seen) / np.maximum(observed, 1)
+        return [_Rows(seen, missing, observed, block.weights, block.rows)], [sizes]
+
+    blocks, sizes = sample.reduce(prepare)
+    allowance = max(sample.count / (ROWS_PER_LOUD_ROW * len(units)), 1)
+    level = allowance * max(np.quantile(np.concatenate(sizes), 0.8), 0.1)
+    return [
+        rows._replace(weights=rows.weights * level / np.maximum(size, level))
+        for rows, size in zip(blocks, sizes, strict=True)
+    ]
+
+
+def _independent(blocks: list[_Rows]) -> Imputer:
+    """The start: each column's observed mean and variance."""
+    counts = sum(rows.weights @ (1 - rows.missing) for rows in blocks) + np.finfo(float).tiny
+    mean = np.sum([rows.weights @ rows.seen for rows in blocks], axis=0) / counts
+    squares = sum(rows.weights @ rows.seen**2 for rows in blocks) / counts
+    noise = np.sqrt(np.maximum(squares - mean**2, LEAST_NOISE**2))
+    return Imputer(FactorModel(mean, noise, np.empty((0, len(mean))), np.empty(0)), Loudness())
+
+
+def _expect(imputer: Imputer, probes: Array, blocks: list[_Rows], seed: int) -> _Moments:
+    """The E step, and one step of subspace iteration from `probes` on its covariance."""
+    model = imputer.model
+    sums, squares, image = np.zeros_like(model.mean), np.zeros_like(model.mean), 0 * probes
+    lengths, evenness = [], []
+    for rows in blocks:
+        seen = (rows.seen - model.mean * (1 - rows.missing)) / model.noise
+        means, length = model.condition(seen, rows.missing, FINE)
+        residuals = np.square((seen - means) * (1 - rows.missing))
+        whole = np.maximum(residuals.sum(axis=1), 1e-100)
+        evenness.append(1 - np.vecdot(residuals, residuals) / whole**2)
+        seen += means * rows.missing
+        sums += rows.weights @ seen
+        # Means and scatter enter apart, so that no noise comes from their products.
+        scatter = model.scatter(rows.missing, rows.numbers, seed + 1) * rows.missing
+        for part, weights in [
+            (seen, rows.weights),
+            (scatter, rows.weights * imputer.loudness(length, rows.observed)),
+        ]:
+            image += (probes @ part.T * weights) @ part
+            squares += weights @ np.square(part, out=part)
+        lengths.append(length)
+
+    weights = np.concatenate([rows.weights for rows in blocks])
+    observed = np.concatenate([rows.observed for rows in blocks])
+    total = weights.sum()
+    shift = sums / total
+    variances = np.maximum(squares / total - shift**2, 0)
+    values, axes = _leading(probes, image / total - np.outer(probes @ shift, shift))
+
+    length = np.concatenate(lengths)
+    loudness = Loudness.of(weights * length, observed, np.concatenate(evenness))
+    masses = weights * loudness(length, observed)
+    aspect = np.count_nonzero(variances > LEAST_OWN_SHARE) * (masses @ masses) / masses.sum() ** 2
+    aspect *= observed.mean() / len(shift)
+    return _Moments(shift, variances, values, axes, aspect, loudness)
+
+
+def _maximise(model: FactorModel, moments: _Moments, share: float) -> Imputer:
+    """The M step, for rows of which this `share` went into the `moments`.
+
+    With g columns per row, a factor of strength s shows as the eigenvalue (1 + s)(1 + g / s),
+    and a new row has the variance (s^2 - g) / (s + g) along its axis. A row that helped to shape
+    the axis finds its own noise there too, and must trust it less. Without these corrections,
+    the noise of the observed cells is copied into the missing ones and inflates the variances.
+    """
+    aspect, variances = moments.aspect, moments.variances
+    level = _noise_level(moments, int(np.sum(model.noise > 2 * LEAST_NOISE)))
+    half = (moments.values / level - 1 - aspect) / 2
+    real = half > aspect**0.5
+    axes, true = moments.axes[real], half[real] + np.sqrt(np.maximum(half[real] ** 2 - aspect, 0))
+    excess = level * np.maximum(true**2 - aspect, 0)
+    own = np.maximum(variances - excess / (true + aspect) @ axes**2, LEAST_OWN_SHARE * variances)
+    own = np.sqrt(np.maximum(own, (LEAST_NOISE / model.noise) ** 2))
+    trusted = excess / (true + aspect + share * aspect * (true + 1))
+    strengths, axes = _principal(axes * np.sqrt(trusted)[:, None] / own)
+    mean = model.mean + moments.shift * model.noise
+    return Imputer(FactorModel(mean, model.noise * own, axes, strengths), moments.loudness)
+
+
+def _noise_level(moments: _Moments, varying: int) -> float:
+    """Under 1 if the least eigenvalue is known, and is less than white noise would leave.
+
+    Factors only add variance, so a quiet direction can be had only by lowering all the noise.
+    """
+    if not 0 < varying <= len(moments.values) or moments.aspect >= 1:
+        return 1
+    return float(min(moments.values[varying - 1] / (1 - moments.aspect**0.5) ** 2, 1))
+
+
+def _leading(probes: Array, image: Array) -> tuple[Array, Array]:
+    """Nystrom's eigenpairs of the matrix C, from image = probes @ C."""
+    values, vectors = _eigenpairs(probes @ image.T)
+    return _principal((vectors / np.sqrt(values)[:, None]) @ image)
+
+
+def _principal(root: Array) -> tuple[Array, Array]:
+    """The eigenpairs of root' root."""
+    values, vectors = _eigenpairs(root @ root.T)
+    return values, (vectors / np.sqrt(values)[:, None]) @ root
+
+
+def _eigenpairs(matrix: Array) -> tuple[Array, Array]:
+    values, vectors = np.linalg.eigh(matrix)
+    real = np.flatnonzero(values > 1e-12 * values.max(initial=0))[::-1]
+    return values[real], vectors.T[real]
+
+
+def _distance(old: FactorModel, new: FactorModel) -> float:
+    """The larger of the correlations' typical move and the standardised means' largest."""
+    units = new.deviations
+    first, second = (
+        model.axes * np.sqrt(model.strengths)[:, None] * (model.noise / units)
+        for model in (old, new)
+    )
+    stacked = np.vstack([first, second])
+    products, count = (stacked @ stacked.T) ** 2, len(first)
+    moved = products.sum() - 4 * products[:count, count:].sum()
+    shift = np.abs((old.mean - new.mean) / units).max()
+    return float(max(np.sqrt(max(moved, 0)) / len(units), shift))
