@@ -48,6 +48,10 @@ def unpack(X: Any) -> Curves:
     if isinstance(X, list | tuple) and len(X):
         if _is_timed(X[0]):
             return _own_times(X)
+        if len({np.shape(curve) for curve in X}) > 1:
+            raise ValueError(
+                "The curves in X have different lengths. Pass each as a tuple (times, values)."
+            )
         if np.ndim(X[0]) == 2:
             X = np.asarray(X)
     if getattr(X, "ndim", None) == 3:
@@ -63,7 +67,7 @@ def grid_for(readings: Readings) -> Array:
     return np.linspace(times[0], times[-1], DEFAULT_POINTS)
 
 
-def has_gaps(storage: Storage, names: ColumnNames) -> bool:
+def count_gaps(storage: Storage, names: ColumnNames) -> int:
     """One pass, which also refuses infinity and curves that are nothing but a gap."""
     columns = storage.shape[1]
 
@@ -79,7 +83,7 @@ def has_gaps(storage: Storage, names: ColumnNames) -> bool:
             raise ValueError(f"Curve {block.rows[empty[0]]} of X has no readings. Leave it out.")
         return (len(rows),)
 
-    return bool(Sample(storage).reduce(count)[0])
+    return Sample(storage).reduce(count)[0]
 
 
 def _is_timed(curve: Any) -> bool:

@@ -1,5 +1,6 @@
 """From curves in any form to whole, and perhaps smooth, rows on one grid."""
 
+import math
 from dataclasses import replace
 from numbers import Real
 from typing import Any
@@ -7,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from steadypca.arrays import Array, Index
-from steadypca.estimators.curve_inputs import Curves, grid_for, has_gaps, unpack
+from steadypca.estimators.curve_inputs import Curves, count_gaps, grid_for, unpack
 from steadypca.estimators.tables import Table, check_table
 from steadypca.estimators.validation import seed_from
 from steadypca.samples import InMemory, Sample
 from steadypca.samples.chance import choose_rows
+from steadypca.screen import Expected, FactorModel, refuse_non_finite
 from steadypca.spaces.curves import check_grid
 from steadypca.spaces.curves.factors import Factors
 from steadypca.spaces.curves.grid import check_within
@@ -19,9 +21,14 @@ from steadypca.spaces.curves.inner import InnerProduct, map_curves
 from steadypca.spaces.curves.learning import learn_factors
 from steadypca.spaces.curves.readings import Readings
 from steadypca.spaces.curves.smoothing import Smoother
+from steadypca.spaces.curves.splines import MOST_KNOTS
 
-MODEL_CURVES = 5000
-"""The most curves from which gaps are learned: variances are then within about 2%."""
+MODEL_CURVES, MODEL_READINGS = (500, 5000), 100_000
+"""Gaps are learned from so many readings, within these numbers of curves. The fewer readings a
+curve has, the more of the model's sampling error reaches the fit, and the more curves are taken."""
+
+WELL_READ = 10
+"""With so many readings at each point, a model needs no help from the neighbouring points."""
 
 SMOOTHER_CURVES = 500
 """The most curves that choose the strength of smoothing, a single number."""
@@ -39,6 +46,7 @@ def curve_table(model: Any, X: Any, *, fitting: bool, sample_weight: Any = None)
     gram = curves.gram if model.gram is None else model.gram
     if gram is not None if fitting else model.grid_ is None:
         table = check_table(model, curves.rows, fitting=fitting, sample_weight=sample_weight)
+        refuse_non_finite(Sample(table.storage), table.names)
         if fitting:
             _refuse_grid_options(model, curves)
             model.inner_product_ = InnerProduct.of_basis(gram, table.storage.shape[1])
@@ -72,26 +80,50 @@ def _whole_curves(model: Any, curves: Curves, seed: int | None, sample_weight: A
         blank = InMemory(np.broadcast_to(0.0, shape))
         table = check_table(model, blank, fitting=fitting, sample_weight=sample_weight)
         if seed is not None:
-            chosen = readings.take(_some(table, MODEL_CURVES, seed))
-            model.gap_model_ = learn_factors(model.grid_, chosen)
+            chosen = _teachers(table, readings.values.size, seed)
+            model.gap_model_ = learn_factors(model.grid_, readings.take(chosen))
         drawn = _gap_model(model).predict(readings, np.arange(readings.count), seed, noisy=False)
-        return replace(table, storage=InMemory(drawn))
+        return replace(table, storage=InMemory(drawn), imputed=True)
 
     table = check_table(model, rows, fitting=fitting, sample_weight=sample_weight)
     if fitting:
         model.grid_ = _matching_grid(model.grid_, table.storage.shape[1] // (curves.channels or 1))
-    if not has_gaps(table.storage, table.names):
-        return table
+    gaps = count_gaps(table.storage, table.names)
+    return _filled(model, table, gaps, seed) if gaps else table
+
+
+def _filled(model: Any, table: Table, gaps: int, seed: int | None) -> Table:
+    # Splines would blur narrow peaks on a finer grid. The model for tables keeps every point.
+    fine = len(model.grid_) > MOST_KNOTS and model.smoothing is None
     if seed is not None:
-        some = table.storage.take(_some(table, MODEL_CURVES, seed)).astype(float)
-        model.gap_model_ = learn_factors(model.grid_, Readings.on_grid(model.grid_, some))
+        chosen = _teachers(table, math.prod(table.storage.shape) - gaps, seed)
+        rows = Sample(table.storage).take(chosen).values
+        if fine and np.count_nonzero(~np.isnan(rows), axis=0).min() >= WELL_READ:
+            return table  # The screen fills it.
+        model.gap_model_ = learn_factors(model.grid_, Readings.on_grid(model.grid_, rows))
+    elif fine and model.gap_model_ is None:
+        return replace(table, storage=Expected(table.storage, _table_model(model)), imputed=True)
     factors = _gap_model(model)
-    return _mapped(table, lambda block: factors.fill(block.values, block.rows, seed))
+    filled = _mapped(table, lambda block: factors.fill(block.values, block.rows, seed))
+    return replace(filled, imputed=True)
 
 
 def _gap_model(model: Any) -> Factors:
     """A fit to whole curves has learned none, and its own spectrum serves."""
     return model.gap_model_ or Factors.of_spectrum(model.grid_, model.mean_, model.spectrum_)
+
+
+def _table_model(model: Any) -> FactorModel:
+    spectrum, root = model.spectrum_, model.inner_product_.root
+    variances, mean = spectrum.variances, model.mean_.astype(float)
+    noise = max(spectrum.trace - variances.sum(), 0) / (len(root) - len(variances))
+    return FactorModel.of_components(mean, spectrum.axes * root, variances, noise, 1 / root)
+
+
+def _teachers(table: Table, readings: int, seed: int) -> Index:
+    """The curves from which to learn, given the number of readings in all of them."""
+    size = np.clip(MODEL_READINGS * table.storage.shape[0] // readings, *MODEL_CURVES)
+    return _some(table, int(size), seed)
 
 
 def _mapped(table: Table, function: Any) -> Table:

@@ -109,6 +109,7 @@ class Factors:
                 errors = np.linalg.solve(roots, draws[:, :factors, None])[..., 0] @ shapes[1:]
                 errors += noisy * draws[:, factors:] * deviations
                 curves[start:stop] += loudness[:, None] * errors
+            curves[start:stop][sums.silent] = 0
         return np.tile(self.levels, len(self.grid)) + np.tile(self.spreads, len(self.grid)) * curves
 
     def fill(self, curves: Array, rows: Index, seed: int | None) -> Array:

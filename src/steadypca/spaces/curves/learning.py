@@ -5,6 +5,8 @@ curvature. The scores are then standardised and the factors changed to match (pa
 expansion), without which EM crawls when the noise is small.
 """
 
+import math
+
 import numpy as np
 from scipy import linalg
 from scipy.special import gammaln
@@ -17,45 +19,47 @@ from steadypca.spaces.curves.splines import ORDER, STRENGTHS, Modes, Splines
 MOST_STEPS, TOLERANCE = 60, 1e-3
 """EM stops when the covariance changes by this share, far below its sampling error."""
 
-CURVES_PER_FACTOR = 3
-"""With fewer, factors reproduce single curves and leave nothing to tell the noise by."""
+FIRST_NOISE = 0.01
+"""In squared spreads. From a loud start, weak factors are smoothed away before they take shape."""
+
+DOUBT = 0.2
+"""While factors are learned from n curves, DOUBT / n of their variance is added to the noise.
+Without it, the variances of 39 near-infrared spectra with long gaps came out severalfold."""
 
 BULK, STRAY = 0.8, 100
 """A curve has no say at STRAY times the BULK quantile of the squared distances per reading.
 Student's t with 4 degrees of freedom gets there about once in 30,000 curves."""
 
+UNREAD_END = 0.2
+"""The most of the grid, at either end, into which the model may extrapolate."""
+
 
 def learn_factors(grid: Array, readings: Readings) -> Factors:
     splines = Splines(grid)
-    channels = range(readings.values.shape[1])
-    levels, spreads = np.transpose([_level_and_spread(readings, c) for c in channels])
+    _refuse_too_little(grid, readings)
+    levels, spreads = np.transpose([*map(_level_and_spread, readings.values.T)])
     sums = readings.sums(splines, levels, spreads)
+    # A silent majority would make all the other curves look like strays.
+    sums = Sums(*(part[:, ~sums.silent] for part in sums))
     counts = sums.counts.sum(axis=0)
-    if sums.counts.max() < 2:
-        raise ValueError("No curve has two readings, so nothing tells how a curve goes on.")
     grams = [_symmetric(bands.sum(axis=0)) for bands in sums.bands]
     modes = [Modes.of(splines, gram) for gram in grams]
     most = min(MOST_FACTORS, int(counts.max()), len(grid) * len(modes))
-    factors = min(max(readings.count // CURVES_PER_FACTOR, 1), most)
+    # More factors would each serve a few curves, and run wild where those were not read.
+    factors = min(math.isqrt(len(counts)), most)
     coefficients = _start(modes, sums.counts.sum(axis=1), factors)
-    noise, strengths = np.ones(len(modes)), np.ones((len(modes), 1 + factors))
+    noise, strengths = np.full(len(modes), FIRST_NOISE), np.ones((len(modes), 1 + factors))
 
-    covariance = np.zeros((len(modes) * splines.size,) * 2)
+    residuals, covariance = np.empty(len(modes)), np.zeros((len(modes) * splines.size,) * 2)
     for _ in range(MOST_STEPS):
         weights, moments, heard, degrees = _expect(sums, counts, coefficients, noise)
-        previous_noise = noise.copy()
         for c, channel in enumerate(modes):
-            normal = (sums.bands[c].T @ moments.reshape(len(counts), -1)).reshape(
-                ORDER, splines.size, 1 + factors, -1
-            )
-            targets = sums.cross[c].T @ moments[:, 0]
-            fitted = coefficients[c] = _solve(normal, targets, channel.penalty, strengths[c])
-            # At the solution, the residual sum of squares needs no further pass.
-            explained = np.vdot(fitted, targets) + strengths[c] @ channel.curvatures(fitted)
-            freedom = channel.freedom(strengths[c])
-            spare = max(sums.counts[c] @ heard - freedom.sum(), 1)
-            noise[c] = max((weights @ sums.squares[c] - explained) / spare, LEAST_NOISE)
+            coefficients[c], residual = _regress(sums, c, weights, moments, channel, strengths[c])
+            spare = max(sums.counts[c] @ heard - channel.freedom(strengths[c]).sum(), 1)
+            residuals[c] = max(residual / spare, LEAST_NOISE)
         coefficients = _standardise(coefficients, moments.sum(axis=0), heard.sum(), grams)
+        powers = np.square(coefficients[:, :, 1:]).sum(axis=2).mean(axis=1)
+        previous_noise, noise = noise, residuals + DOUBT / len(counts) * powers
         strengths = np.array([*map(_restrain, modes, coefficients, noise, strengths)])
 
         loadings = coefficients[:, :, 1:].reshape(-1, factors)
@@ -63,17 +67,37 @@ def learn_factors(grid: Array, readings: Readings) -> Factors:
         steady = np.linalg.norm(covariance - previous) <= TOLERANCE * np.linalg.norm(covariance)
         if steady and np.allclose(noise, previous_noise, rtol=0.05, atol=0):
             break
-    return Factors(grid, levels, spreads, coefficients, noise, degrees)
+    return Factors(grid, levels, spreads, coefficients, residuals, degrees)
 
 
-def _level_and_spread(readings: Readings, channel: int) -> tuple[float, float]:
-    values = readings.values[:, channel]
-    read = ~np.isnan(values)
-    if len(np.unique(readings.times[read])) < 2:
-        raise ValueError(f"Channel {channel} of X was read at fewer than two different times.")
-    level = np.median(values[read])
-    deviations = np.abs(values[read] - level)
-    return level, np.median(deviations[deviations > 0]) if deviations.any() else 1.0
+def _refuse_too_little(grid: Array, readings: Readings) -> None:
+    if len(np.unique(readings.curves)) == len(readings.curves):
+        raise ValueError("No curve has two readings, so nothing tells how a curve goes on.")
+    differ = False
+    for channel, values in enumerate(readings.values.T):
+        read = ~np.isnan(values)
+        times, first, places = np.unique(
+            readings.times[read], return_index=True, return_inverse=True
+        )
+        ends = np.clip(grid[[0, -1]], times[0], times[-1]) if len(times) else np.inf
+        if np.abs(ends - grid[[0, -1]]).max() > UNREAD_END * np.ptp(grid):
+            where = f" of channel {channel}" * (readings.values.shape[1] > 1)
+            raise ValueError(
+                f"No curve{where} was read near one end of the grid, which runs from {grid[0]:g} "
+                f"to {grid[-1]:g}. Shorten the grid, or leave out the empty columns."
+            )
+        # Where most times are shared, a reading is compared with the first at its time.
+        peers = first[places] if 2 * len(times) <= len(places) else 0
+        differ |= bool((values[read] != values[read][peers]).any())
+    if not differ:
+        raise ValueError("The curves agree wherever they were read, so there is no variance.")
+
+
+def _level_and_spread(values: Array) -> tuple[float, float]:
+    level = np.nanmedian(values)
+    deviations = np.abs(values - level)
+    deviations = deviations[deviations > 0]
+    return level, np.median(deviations) if len(deviations) else 1.0
 
 
 def _start(modes: list[Modes], counts: Array, factors: int) -> Array:
@@ -107,6 +131,17 @@ def _expect(
     moments = (weights[:, None] * extended)[:, :, None] * extended[:, None, :]
     moments[:, 1:, 1:] += heard[:, None, None] * np.linalg.inv(precisions)
     return weights, moments, heard, degrees
+
+
+def _regress(
+    sums: Sums, channel: int, weights: Array, moments: Array, modes: Modes, strengths: Array
+) -> tuple[Array, float]:
+    """A channel's new coefficients, and its expected residual sum of squares."""
+    normal = np.tensordot(sums.bands[channel].T, moments, 1).reshape(ORDER, -1, *moments.shape[1:])
+    targets = sums.cross[channel].T @ moments[:, 0]
+    fitted = _solve(normal, targets, modes.penalty, strengths)
+    explained = np.vdot(fitted, targets) + strengths @ modes.curvatures(fitted)
+    return fitted, weights @ sums.squares[channel] - explained
 
 
 def _solve(normal: Array, targets: Array, penalty: Array, strengths: Array) -> Array:

@@ -11,6 +11,9 @@ from steadypca.spaces.curves.splines import ORDER, Splines
 FARTHEST = 1e12
 """Readings are clipped at this many spreads: still plainly errors, but safe to square."""
 
+FLAT_READINGS = 10
+"""So many readings exactly at the usual level are no chance, even among counts."""
+
 
 class Sums(NamedTuple):
     """For each channel and curve, sums over the readings y and the B-splines B at their times.
@@ -28,6 +31,11 @@ class Sums(NamedTuple):
     cross: Array
     squares: Array
     counts: Array
+
+    @property
+    def silent(self) -> Array:
+        """Which curves never leave their channels' levels, as a meter that was off."""
+        return ~self.squares.any(axis=0) & (self.counts.sum(axis=0) >= FLAT_READINGS)
 
 
 @dataclass(frozen=True)
