@@ -23,7 +23,7 @@ LONE_SPREADS = 3.0
 """A lone far cell is clipped at so many spreads times n^(1/4), as for a column's scale."""
 
 ROWS_PER_LOUD_ROW = 5
-"""A row counts less once its squared length is n / (5 d) times the upper quintile of them all.
+"""A row counts less past n / (5 d) times the upper quintile of squared lengths, or their median.
 Louder rows would each raise an eigenvalue above the noise; damping more would hide skew."""
 
 SETTLED = 0.05
@@ -47,6 +47,7 @@ class _Rows(NamedTuple):
 
     seen: Array
     missing: Array
+    present: Array
     observed: Array
     weights: Array
     numbers: Index
@@ -98,11 +99,11 @@ def _prepare(sample: Sample) -> list[_Rows]:
         clip_lone(seen, units, limit)
         observed = count_observed(missing)
         sizes = np.vecdot(seen, seen) / np.maximum(observed, 1)
-        return [_Rows(seen, missing, observed, block.weights, block.rows)], [sizes]
+        return [_Rows(seen, missing, 1 - missing, observed, block.weights, block.rows)], [sizes]
 
     blocks, sizes = sample.reduce(prepare)
-    allowance = max(sample.count / (ROWS_PER_LOUD_ROW * len(units)), 1)
-    level = allowance * max(np.quantile(np.concatenate(sizes), 0.8), 0.1)
+    median, upper = np.maximum(np.quantile(np.concatenate(sizes), [0.5, 0.8]), 0.1)
+    level = max(upper * sample.count / (ROWS_PER_LOUD_ROW * len(units)), median)
     return [
         rows._replace(weights=rows.weights * level / np.maximum(size, level))
         for rows, size in zip(blocks, sizes, strict=True)
@@ -111,7 +112,7 @@ def _prepare(sample: Sample) -> list[_Rows]:
 
 def _independent(blocks: list[_Rows]) -> Imputer:
     """The start: each column's observed mean and variance."""
-    counts = sum(rows.weights @ (1 - rows.missing) for rows in blocks) + np.finfo(float).tiny
+    counts = sum(rows.weights @ rows.present for rows in blocks) + np.finfo(float).tiny
     mean = np.sum([rows.weights @ rows.seen for rows in blocks], axis=0) / counts
     squares = sum(rows.weights @ rows.seen**2 for rows in blocks) / counts
     noise = np.sqrt(np.maximum(squares - mean**2, LEAST_NOISE**2))
@@ -124,15 +125,21 @@ def _expect(imputer: Imputer, probes: Array, blocks: list[_Rows], seed: int) -> 
     sums, squares, image = np.zeros_like(model.mean), np.zeros_like(model.mean), 0 * probes
     lengths, evenness = [], []
     for rows in blocks:
-        seen = (rows.seen - model.mean * (1 - rows.missing)) / model.noise
+        seen = rows.seen - model.mean
+        seen *= rows.present
+        seen /= model.noise
         means, length = model.condition(seen, rows.missing, FINE)
-        residuals = np.square((seen - means) * (1 - rows.missing))
+        residuals = seen - means
+        residuals *= residuals
+        residuals *= rows.present
         whole = np.maximum(residuals.sum(axis=1), 1e-100)
         evenness.append(1 - np.vecdot(residuals, residuals) / whole**2)
-        seen += means * rows.missing
+        means *= rows.missing
+        seen += means
         sums += rows.weights @ seen
         # Means and scatter enter apart, so that no noise comes from their products.
-        scatter = model.scatter(rows.missing, rows.numbers, seed + 1) * rows.missing
+        scatter = model.scatter(rows.missing, rows.numbers, seed + 1)
+        scatter *= rows.missing
         for part, weights in [
             (seen, rows.weights),
             (scatter, rows.weights * imputer.loudness(length, rows.observed)),
@@ -216,5 +223,6 @@ def _distance(old: FactorModel, new: FactorModel) -> float:
     stacked = np.vstack([first, second])
     products, count = (stacked @ stacked.T) ** 2, len(first)
     moved = products.sum() - 4 * products[:count, count:].sum()
-    shift = np.abs((old.mean - new.mean) / units).max()
+    # The largest of d standard errors grows like this.
+    shift = np.abs((old.mean - new.mean) / units).max() / np.sqrt(1 + 2 * np.log(len(units)))
     return float(max(np.sqrt(max(moved, 0)) / len(units), shift))
