@@ -10,7 +10,7 @@ from scipy.integrate import trapezoid
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from support import assert_close, assert_same_fit, largest_angle, planted, shared_table
 
-from steadypca import RobustFunctionalPCA, RobustPCA, SetAsideWarning
+from steadypca import PCAOutlierDetector, RobustFunctionalPCA, RobustPCA, SetAsideWarning
 from steadypca.samples import Chunks
 from steadypca.spaces.curves import grid_from_headers
 
@@ -247,3 +247,11 @@ def test_headers_give_a_grid(headers, grid):
 def test_headers_that_give_no_grid_are_named(headers, message):
     with pytest.raises(ValueError, match=message):
         grid_from_headers(headers.split())
+
+
+def test_the_outlier_detector_finds_a_curve_of_another_shape():
+    X = curves(EVEN) + 0.1 * np.random.default_rng(1).normal(size=(200, 50))
+    X[5] += 0.5 * np.sin(40 * EVEN)
+    detector = PCAOutlierDetector(3, pca=RobustFunctionalPCA()).fit(X)
+    assert detector.score_samples(X).argmin() == 5
+    assert detector.predict(X)[5] == -1
