@@ -48,6 +48,14 @@ def test_clean_rows_keep_their_variances(degrees):
     assert_same_fit(RobustPCA(2, contamination=0.4).fit(X), RobustPCA(2).fit(X), 0.01)
 
 
+def test_a_law_that_piles_up_at_its_edges_is_not_split():
+    rng = np.random.default_rng(0)
+    angles = rng.uniform(0, 2 * np.pi, 400)
+    X = np.c_[np.cos(angles), np.sin(angles)] + 0.03 * rng.normal(size=(400, 2))
+    X[:20] *= 0.1
+    assert RobustPCA(2, contamination=0.35).fit(X).row_weights_.all()
+
+
 def test_exactly_the_foreign_rows_lose_their_weight(table, estimator, center):
     count = len(table) // 5
     table[:count] += 300 * rotation(table.shape[1])[4]

@@ -61,13 +61,11 @@ def excess(squares: Array, most: float, freedom: int = 0) -> Excess:
     has chosen the values, each of up to `freedom` members of the group must add to that evidence.
     """
     ordered = np.sort(squares)
-    sure = len(ordered) - int(most)
-    threshold = ordered[sure // 2] * TIED
+    threshold = ordered[(len(ordered) - int(most)) // 2] * TIED
     over = ordered[ordered > threshold] - threshold
     if not len(over) or most < 1:
         return Excess()
-    sure -= len(ordered) - len(over)
-    unit = over[(sure if sure > 0 else len(over)) // 2]
+    unit = over[max(len(over) - int(most), len(over) // 2) // 2]
 
     inside = np.searchsorted(over, unit * EDGES[1:])
     inside = inside[: np.count_nonzero(inside < len(over)) + 1]

@@ -20,6 +20,10 @@ ROW_STARTS, STEPS = 24, 3
 FREEDOM_PER_AXIS = 2
 """With a free parameter for each axis, a plane can part about twice as many rows at will."""
 
+SEPARATION = 4.0
+"""The least distance of a group, in the other rows' deviations. A bounded or curved law may pile
+up at its edge, but nearer than this."""
+
 FINALISTS = 4
 """Directions that are put to the test, by each of two measures of promise."""
 
@@ -52,7 +56,7 @@ def best_slab(
         middle = np.median(heights[~smaller_side(heights)])
         heights -= middle
         found = excess(np.maximum(heights**2, FLOOR), most, freedom)
-        if found.evidence > evidence:
+        if found.evidence > evidence and _stand_apart(heights**2, found.limit):
             evidence, width = found.evidence, np.sqrt(found.limit)
             sides = np.array([np.sum(heights < -width), np.sum(heights > width)])
             # What lies on the side away from the group is the bulk's own tail.
@@ -61,6 +65,11 @@ def best_slab(
             middle += normal @ frame.centre
             best = Slab(normal, middle - below, middle + above)
     return best, evidence
+
+
+def _stand_apart(squares: Array, limit: float) -> bool:
+    beyond = squares > limit
+    return bool(np.median(squares[beyond]) > SEPARATION**2 * squares[~beyond].mean())
 
 
 def _splits(scores: Array, squares: Array, rng: np.random.Generator) -> Array:
