@@ -12,8 +12,8 @@ from steadypca.screen.factors import split
 from steadypca.screen.filling import with_draws
 from steadypca.screen.learning import learn
 
-FEWEST_VALUES = 100
-"""A subsample is topped up to about this many values of each column."""
+RARE = 0.1
+"""A subsample is topped up until each column has values in this share of it, or EM would crawl."""
 
 FIRST_ROWS = 1000
 """EM takes its many early steps on this many rows."""
@@ -21,6 +21,9 @@ FIRST_ROWS = 1000
 LATER_SHARE, ROWS_PER_COLUMN, ROWS_PER_KURTOSIS = 1 / 16, 10, 300
 """Its last steps take the most rows that any of these asks for. The model's variances are then
 good to 6%, and their error reaches the fit only through the missing cells."""
+
+USUAL_SIZE = 0.5
+"""The median size of a Gaussian cell, in spreads."""
 
 MOST_CELLS = 5_000_000
 """The bound on those rows, which are held in memory."""
@@ -65,9 +68,9 @@ class Gaps:
     def subsample(self, raw: Sample, size: int, seed: int) -> Sample:
         """About `size` of the rows that count, and more where a column would have few values."""
         rows = choose_rows(raw.shape[0], size, seed, raw.counting.weights)
-        rare = np.flatnonzero(self.observed * (size / raw.shape[0]) < FEWEST_VALUES)
+        rare = np.flatnonzero(self.observed < RARE * raw.shape[0])
         if len(rare) and size < raw.shape[0]:
-            chances = np.minimum(FEWEST_VALUES / self.observed[rare], 1)
+            chances = np.minimum(RARE * size / self.observed[rare], 1)
 
             def pick(block: Block) -> tuple[list[Index]]:
                 wanted = (~np.isnan(block.values[:, rare]) * chances).max(axis=1)
@@ -105,8 +108,9 @@ class Gaps:
 
 
 def _kurtosis(subsample: Sample) -> float:
-    """The columns' mean kurtosis about 0. No column's can exceed the number of rows."""
-    squares = np.square(np.clip(split(subsample.whole().values.copy())[0], -1e50, 1e50))
+    """The columns' mean kurtosis about 0, apart from rows that are loud in most of their cells."""
+    sizes = np.minimum(np.abs(split(subsample.whole().values.copy())[0]), 1e50)
+    squares = np.square(sizes / np.maximum(np.median(sizes, axis=1, keepdims=True), USUAL_SIZE))
     second = np.maximum(squares.sum(axis=0) ** 2, np.finfo(float).tiny)
     return len(squares) * float(np.mean(np.square(squares).sum(axis=0) / second))
 
