@@ -32,6 +32,9 @@ DOUBT, DOUBT_PER_ROW = 4.0, 0.75
 """The evidence that a group needs. Chernoff's bound is slack, so the first is about one in 200.
 The second keeps a search from splitting clean samples of 40 rows, in simulations."""
 
+STRAYS = 3
+"""A search may have drawn so many values out of the tail. A wide gap is worth more than they."""
+
 TAIL_VALUES, TAIL_DEPTH = 100, 5
 """A quantile is read from at least so many values, and so many times those that lie beyond it."""
 
@@ -87,9 +90,9 @@ def excess(squares: Array, most: float, freedom: int = 0) -> Excess:
     tried, evidence = tried[enough], evidence[enough]
     if not len(tried):
         return Excess()
-    # In a gap many limits do equally well, and the middle one is the safest for other rows.
-    best = tried[surplus[tried].argmax()]
-    equals = tried[(beyond[tried] == beyond[best]) & (surplus[tried] > surplus[best] - 0.5)]
+    # In a gap many limits do equally well: the middle of the widest is the safest for other rows.
+    good = tried[surplus[tried] > surplus[tried].max() - (STRAYS if freedom else 0.5)]
+    equals = good[beyond[good] == np.bincount(beyond[good]).argmax()]
     return Excess(threshold + unit * EDGES[1 + equals[len(equals) // 2]], evidence.max())
 
 
