@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from steadypca import bounds
+    from steadypca.estimators.comparing import compare
     from steadypca.estimators.covariance import RobustCovariance
     from steadypca.estimators.functional import RobustFunctionalPCA
     from steadypca.estimators.kernel import RobustKernelPCA
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 # scikit-learn takes a second to import, which `steadypca --help` should not pay.
 _HOMES = {
+    "compare": "estimators.comparing",
     "PCAOutlierDetector": "estimators.outliers",
     "ProjectionPair": "maths.angles",
     "RobustCovariance": "estimators.covariance",
@@ -34,6 +36,7 @@ __all__ = [
     "RobustPCA",
     "SetAsideWarning",
     "bounds",
+    "compare",
     "principal_angles",
 ]
 

@@ -76,13 +76,13 @@ def test_files_hold_the_librarys_result(fit, frame, tmp_path, options, parameter
     pca = RobustPCA(**parameters).fit(frame)
     assert scores.pop("id").tolist() == ids
     assert_allclose(scores.pop("row_weight"), pca.row_weights_, atol=1e-9)
-    assert_allclose(scores, pca.transform(frame), atol=1e-9)
-    assert_allclose(loadings.loc[COLUMNS].T, pca.components_, atol=1e-9)
+    assert_allclose(scores.filter(regex="^PC"), pca.transform(frame), atol=1e-9)
+    assert_allclose(loadings.loc[COLUMNS].filter(regex=r"^PC\d+$").T, pca.components_, atol=1e-9)
 
 
 def test_the_summary_gives_variances_loadings_and_what_was_ignored(fit):
     frame = pd.DataFrame({"site": list("wxyz"), "a": [3, -3, 0, 0], "b": [0, 0, 1.5, -1.5]})
-    _, out, _ = fit(frame, "--estimator", "empirical", "-k", "2")
+    _, out, _ = fit(frame, "--estimator", "empirical", "-k", "2", "--no-bars")
     assert out.splitlines()[:7] == [
         "table.csv: 4 rows, 2 columns analysed (empirical estimator)",
         "Analysed: a, b",

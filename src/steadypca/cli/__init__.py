@@ -9,9 +9,10 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
 
 from steadypca.cli.arguments import build_parser
-from steadypca.cli.terminal import complain
+from steadypca.cli.terminal import complain, in_options
 
 __all__ = ["main"]
 
@@ -27,11 +28,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Unwind on kill as on Ctrl-C, so that unfinished files are removed.
     handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNALLED + number))
     try:
-        from steadypca.cli.fit import run_fit
+        command = import_module(f"{__name__}.{arguments.command}")
 
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: complain("warning", str(message))
-            run_fit(arguments)
+            warnings.showwarning = lambda message, *_, **__: complain(
+                "warning", in_options(str(message))
+            )
+            command.run(arguments)
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Keep Python's last flush from failing too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -42,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         complain("error", f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return 1
     except (ValueError, MemoryError) as error:
-        complain("error", str(error) or "out of memory")
+        complain("error", in_options(str(error)) or "out of memory")
         return 1
     finally:
         signal.signal(signal.SIGTERM, handler)

@@ -2,86 +2,82 @@
 
 import argparse
 import json
-import re
 import warnings
-from dataclasses import asdict, fields
+from dataclasses import asdict, replace
+from pathlib import Path
 
-from steadypca import RobustPCA, SetAsideWarning
+from steadypca import SetAsideWarning
+from steadypca.cli.inputs import describe, new_model, read_options, read_to_fit
 from steadypca.cli.terminal import show
-from steadypca.io import ReadOptions, Table, TableError, check_targets, read_table, write_csv_files
-from steadypca.report import collect_findings, format_summary, loadings_table, scores_table
+from steadypca.estimators.turning import Varimax
+from steadypca.io import Table, atomic_files, check_targets, write_csv
+from steadypca.report.analysis import Analysis, analyse
+from steadypca.report.findings import Findings, Source, collect_findings
+from steadypca.report.summary import format_summary
+from steadypca.report.tables import loadings_table, scores_table
+from steadypca.report.wording import first
+from steadypca.samples.progress import progress
 
-# The estimator's messages name its parameters; these are the options that set them.
-_OPTIONS = {
-    r"n_components=\((\d+), (\d+)\)": r"-k \1:\2",
-    r"n_components=": "-k ",
-    r"n_components": "-k",
-    r"random_state=?": "--seed ",
-    r"(scale|whiten)=True": r"--\1",
-    r"center=False": "--no-center",
-    r"(errors|estimator)=['\"](\w+)['\"]": r"--\1 \2",
-}
+_FILES = ("scores.csv", "loadings.csv")
 
 
-def run_fit(arguments: argparse.Namespace) -> None:
-    """Do what the parsed arguments ask."""
-    targets = []
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.varimax and arguments.kernel:
+        raise ValueError("--varimax does not go with --kernel, whose components have no loadings.")
+    targets = {}
     if arguments.out is not None:
-        targets = [arguments.out / "scores.csv", arguments.out / "loadings.csv"]
-        check_targets(targets, arguments.file)
+        names = [name for name in _FILES if not (arguments.kernel and name == "loadings.csv")]
+        targets = {name: arguments.out / name for name in names}
+        check_targets(targets.values(), arguments.file)
 
-    table = _read(arguments)
-    pca = _fit(table, arguments)
-    columns = list(table.numbers.columns)
-    findings = collect_findings(pca, columns, table.row_numbers, table.ignored, table.notes)
-    if targets:
-        frames = scores_table(pca, table.numbers, table.labels), loadings_table(pca, columns)
-        write_csv_files(dict(zip(targets, frames, strict=True)))
+    table = read_to_fit(arguments.file, read_options(arguments))
+    source = describe(arguments.file, table)
+    # The summary names the rows that were set aside, and by the file's numbers.
+    with progress("Fitting"), warnings.catch_warnings(action="ignore", category=SetAsideWarning):
+        analysis = analyse(
+            new_model(arguments, source.columns),
+            table.numbers,
+            bars=arguments.bars,
+            outliers=arguments.outliers,
+            block_length=arguments.block_length,
+        )
+        findings = collect_findings(analysis, source)
+        varimax = analysis.pca.varimax() if arguments.varimax else None
+        if targets:
+            _write(targets, table, source, analysis, findings, varimax)
 
     if arguments.json:
         # JSON escapes all but printable ASCII itself.
-        print(json.dumps(asdict(findings), allow_nan=False), flush=True)
+        factors = varimax and {name: value.tolist() for name, value in asdict(varimax).items()}
+        print(json.dumps(asdict(findings) | {"varimax": factors}, allow_nan=False), flush=True)
         return
-    show(format_summary(findings, _source_name(arguments.file.name)))
+    show(format_summary(findings, source.name, varimax))
     if targets:
-        show(["", f"Wrote {' and '.join(map(str, targets))}."])
+        show(["", f"Wrote to {arguments.out}: {first(list(targets), len(targets))}"])
 
 
-def _source_name(name: str) -> str:
-    return "standard input" if name == "-" else name
-
-
-def _read(arguments: argparse.Namespace) -> Table:
-    options = ReadOptions(**{f.name: getattr(arguments, f.name) for f in fields(ReadOptions)})
-    source = _source_name(str(arguments.file))
-    try:
-        table = read_table(arguments.file, options)
-    except TableError as error:
-        raise ValueError(f"{source}: {error}") from error
-    if len(table.numbers) < 2:
-        raise ValueError(
-            f"{source}: PCA needs at least 2 rows, and the table has {len(table.numbers)}."
-        )
-    return table
-
-
-def _fit(table: Table, arguments: argparse.Namespace) -> RobustPCA:
-    pca = RobustPCA(
-        n_components=arguments.components,
-        estimator=arguments.estimator,
-        center=arguments.center,
-        scale=arguments.scale,
-        whiten=arguments.whiten,
-        errors=arguments.errors,
-        random_state=arguments.seed,
-    )
-    try:
-        with warnings.catch_warnings():
-            # The summary names those rows, and by the file's numbers.
-            warnings.simplefilter("ignore", SetAsideWarning)
-            return pca.fit(table.numbers)
-    except ValueError as error:
-        message = str(error)
-        for parameter, option in _OPTIONS.items():
-            message = re.sub(parameter, option, message)
-        raise ValueError(message) from error
+def _write(
+    targets: dict[str, Path],
+    table: Table,
+    source: Source,
+    analysis: Analysis,
+    findings: Findings,
+    varimax: Varimax | None,
+) -> None:
+    pca, bars = analysis.pca, analysis.bars
+    more = {"row_weight": pca.row_weights_}
+    if analysis.outliers is not None:
+        distances = analysis.outliers.distances
+        more |= {
+            "score_distance": distances.score_distances,
+            "orthogonal_distance": distances.orthogonal_distances,
+            "outlier": distances.flagged.astype(int),
+        }
+    # `compare` needs the bars on the subspace, and will not have the rows.
+    pca.uncertainty_ = bars and replace(bars, loadings=None)
+    with atomic_files(targets.values()) as drafts:
+        paths = {name: drafts[path] for name, path in targets.items()}
+        scores = pca.transform(table.numbers)
+        write_csv(paths["scores.csv"], scores_table(scores, table.labels, varimax, **more))
+        if "loadings.csv" in paths:
+            write_csv(paths["loadings.csv"], loadings_table(pca, source.columns, bars, varimax))

@@ -38,12 +38,12 @@ class Estimate:
     spectrum : Spectrum
     centre : (d,)
         The estimate of the mean. Zero for a Gram operator.
-    sample : Sample
-        The rows as the rules see them, measured from a rough centre.
+    sample, origin : Sample, (d,)
+        The rows as the rules see them, and the rough centre from which they are measured.
     rule : callable
         The frozen rule that weighted the rows in the operator whose axes were taken.
-    weighted : Spectrum
-        That operator. The gaps between its eigenvalues say how steady the axes are.
+    weighted, rule_centre : Spectrum, (d,)
+        That operator, and its own centre. Its gaps say how steady the axes are.
     effective_rows : float
         How many Gaussian rows would leave as much noise in the axes.
     variance_rule : callable or None
@@ -55,8 +55,10 @@ class Estimate:
     spectrum: Spectrum
     centre: Array
     sample: Sample
+    origin: Array
     rule: RowRule
     weighted: Spectrum
+    rule_centre: Array
     effective_rows: float
     variance_rule: RowRule | None = None
     tuning: dict[str, float] = field(default_factory=dict)

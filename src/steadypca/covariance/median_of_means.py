@@ -65,9 +65,8 @@ def median_of_means(sample: Sample, request: Request, groups: int = GROUPS) -> E
     matrix *= sample.count / sample.divisor(request.centred)
     rule = GroupWeights(per_row / per_row.max(), request.seed)
     spectrum = solve(matrix, request.components)
-    return Estimate(
-        spectrum, origin + centre, sample, rule, spectrum, rows, tuning={"groups": groups}
-    )
+    centre, tuning = origin + centre, {"groups": float(groups)}
+    return Estimate(spectrum, centre, sample, origin, rule, spectrum, centre, rows, tuning=tuning)
 
 
 def geometric_median(points: Array) -> Array:

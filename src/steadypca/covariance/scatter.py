@@ -36,7 +36,8 @@ def scatter(sample: Sample, origin: Array, rule: RowRule, request: Request) -> E
     matrix -= sums[:, None] * mean
     matrix /= sample.divisor(request.centred)
     spectrum = solve(matrix, request.components)
-    return Estimate(spectrum, origin + mean, sample, rule, spectrum, rows)
+    centre = origin + mean
+    return Estimate(spectrum, centre, sample, origin, rule, spectrum, centre, rows)
 
 
 def effective_rows(summed: Array, fourth: float, count: float) -> float:

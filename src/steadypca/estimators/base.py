@@ -9,10 +9,12 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from steadypca.arrays import Array
+from steadypca.estimators.assessing import Assessing
 from steadypca.estimators.certifying import Certifying
 from steadypca.estimators.cutting import Cutter, parse_cut
 from steadypca.estimators.fitting import Fit, Settings, fit_table, record_rows
 from steadypca.estimators.tables import Table, check_table
+from steadypca.estimators.turning import Turning
 from steadypca.estimators.validation import FLAGS, check_choice
 from steadypca.maths.spectrum import Spectrum
 from steadypca.samples import Block, Sample
@@ -20,8 +22,19 @@ from steadypca.samples.threads import blas
 from steadypca.screen import Screened, refuse_non_finite
 from steadypca.spaces import Space
 
+SHOWN_BEYOND = 20
+"""Variances past the cut that a model remembers, where the solver found them."""
 
-class BasePCA(Certifying, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, ABC):
+
+class BasePCA(
+    Assessing,
+    Certifying,
+    Turning,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+    BaseEstimator,
+    ABC,
+):
     """Fit, cut and transform, in whatever space a subclass supplies."""
 
     n_components: Any
@@ -63,13 +76,19 @@ class BasePCA(Certifying, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
         sample_weight : (n_samples,), optional
             Frequencies: a row of weight 3 counts as three equal rows.
         """
+        self._fit(X, sample_weight)
+        return self
+
+    def _fit(self, X: Any, sample_weight: Any = None, spare: int = 0) -> Fit:
+        """`spare` more axes are solved for than the cut needs, for error bars."""
         settings = Settings.of(self)
         check_choice("whiten", self.whiten, FLAGS)
         table = self._table(X, fitting=True, sample_weight=sample_weight)
         cutter = parse_cut(self.n_components, self.ramp, self._most_components(table))
         with blas.single_threaded():
-            self._adopt(fit_table(table, settings, cutter.needed, self._space), cutter)
-        return self
+            fit = fit_table(table, settings, cutter.needed and cutter.needed + spare, self._space)
+            self._adopt(fit, cutter)
+        return fit
 
     def _adopt(self, fit: Fit, cutter: Cutter) -> None:
         cut = cutter(fit)
@@ -81,6 +100,8 @@ class BasePCA(Certifying, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
         self._keep_axes(fit, spectrum, count)
         self.explained_variance_ = variances.astype(dtype)
         self.explained_variance_ratio_ = (variances / fit.trace).astype(dtype)
+        self.leading_variances_ = fit.variances[: count + SHOWN_BEYOND]
+        self.effective_rows_ = fit.estimate.effective_rows / fit.estimate.sample.counting.one
         self.total_variance_ = fit.trace
         self.component_weights_ = cut.weights.astype(dtype)
         self.cut_ = cut
@@ -96,13 +117,15 @@ class BasePCA(Certifying, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
     def transform(self, X: Any) -> Array:
         """The centred rows' scores on the components, times `component_weights_`."""
         check_is_fitted(self)
-        table = self._table(X, fitting=False)
+        return self._scores(self._table(X, fitting=False))
+
+    def _scores(self, table: Table, count: int | None = None) -> Array:
         sample, axes = self._embed(table)
         factors = self.component_weights_.astype(float)
         if self.whiten:
             deviations = np.sqrt(self.explained_variance_)
             factors = np.divide(factors, deviations, out=0 * factors, where=deviations > 0)
-        loadings, dtype = axes * factors[:, None], table.dtype
+        loadings, dtype = (axes * factors[:, None])[:count], table.dtype
         return map_rows(table, sample, lambda block: block.project(loadings).T.astype(dtype, "C"))
 
     def _plain_scores(self, X: Any) -> Array:

@@ -1,12 +1,12 @@
 """The `certificate` method of the PCA classes."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from steadypca.bounds import checks
+from steadypca.estimators.validation import check_confidence
 from steadypca.inference.certificate import Certificate
 from steadypca.inference.certify import certify
 from steadypca.maths.spectrum import Spectrum
@@ -40,19 +40,18 @@ class Certifying:
         """
         check_is_fitted(self)
         kurtosis = None if kurtosis is None else checks.kurtosis(kurtosis)
-        if not (isinstance(confidence, Real) and 0 < confidence < 1):
-            raise ValueError(
-                f"confidence={confidence!r} is not strictly between 0 and 1. Use 0.95 for 95%."
-            )
+        check_confidence(confidence)
         table = self._table(X, fitting=False)
         sample, axes = self._embed(table)
+        variances = self.explained_variance_.astype(float)
+        order = np.argsort(-variances[: len(axes)], kind="stable")  # `align_to` may swap ties.
         with blas.single_threaded():
             # Where the embedding keeps the table's own rows, a missing cell is refused later.
             imputed = sample.storage is not table.storage and _has_gaps(table.storage)
             imputed |= table.imputed
             return certify(
                 sample,
-                Spectrum(self.explained_variance_.astype(float), axes, self.total_variance_),
+                Spectrum(variances[order], axes[order], self.total_variance_),
                 self.cut_,
                 centred=bool(self.center),
                 kurtosis=kurtosis,

@@ -1,8 +1,11 @@
 """The path that every fit takes: screen, then space, then estimator."""
 
+import sys
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import takewhile
+from traceback import walk_stack
 from typing import Any
 
 import numpy as np
@@ -87,14 +90,6 @@ class Fit:
         """How many observations were used, counting each row by its frequency."""
         sample = self.space.coordinates
         return sample.count / sample.counting.one
-
-    @property
-    def dimension(self) -> int:
-        """The number of directions over which the trace is spread."""
-        rank = len(self.estimate.eigenvalues)
-        # With few rows a small rank is no sign of a small dimension.
-        exhausted = rank >= self.estimate.sample.count // 2 - 1
-        return max(int(self.screened.varying.sum()), rank) if exhausted else rank
 
     @property
     def set_aside(self) -> SetAside:
@@ -206,5 +201,12 @@ def record_rows(model: Any, fit: Fit) -> None:
         warnings.warn(
             f"{model.set_aside_} `set_aside_` lists them, and errors='keep' keeps them.",
             SetAsideWarning,
-            stacklevel=4,
+            stacklevel=_outside_depth(),
         )
+
+
+def _outside_depth() -> int:
+    """The `stacklevel` at which a warning points to the user's own line."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe(1)))
+    inside = takewhile(lambda name: name.startswith(("steadypca.", "sklearn.")), modules)
+    return sum(1 for _ in inside) + 1

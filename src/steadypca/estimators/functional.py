@@ -131,6 +131,9 @@ class RobustFunctionalPCA(BasePCA):
         )
         return product.embed(centred), product.coordinates(self.components_.astype(float))
 
+    def _axes(self) -> Array:
+        return self.inner_product_.coordinates(self.components_.astype(float))
+
     def _unproved(self) -> list[str]:
         reasons = {
             "The curves were filled in from a fitted model.": self.gap_model_ is not None,

@@ -193,6 +193,14 @@ class RobustKernelPCA(BasePCA):
             return Sample(storage, offset=self.centre_, factor=factor), self.axes_
         return Sample(FeatureRows(self.features_, Sample(storage)), offset=self.centre_), self.axes_
 
+    def _axes(self) -> None:
+        return None
+
+    def _turn(self, rotation: Array) -> None:
+        self.axes_ = rotation @ self.axes_
+        if self.pre_images_ is not None:
+            self.pre_images_ = self.pre_images_.for_turned(rotation)
+
     def _unproved(self) -> list[str]:
         reasons = {
             "The columns' scales were fitted to the data.": self.scale_ is not None,

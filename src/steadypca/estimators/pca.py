@@ -55,6 +55,10 @@ class RobustPCA(BasePCA):
         The variance along each axis, and its share of the total. Exactly 0 past the rank.
     total_variance_ : float
         The sum of all variances, also those of the components that were cut.
+    leading_variances_ : array
+        The kept variances and up to 20 more, as far as they were solved for.
+    effective_rows_ : float
+        How many independent Gaussian rows would leave as much noise in the axes.
     component_weights_ : (n_components_,)
         The ramp's values, by which `transform` multiplies the scores.
     mean_ : (n_features_in_,)

@@ -32,3 +32,7 @@ def seed_from(random_state: Any) -> int:
         f"random_state={random_state!r} is not an integer from 0 to 2**32 - 1, a NumPy random "
         "generator or None."
     )
+
+
+def check_confidence(confidence: Any) -> None:
+    check_share("confidence", confidence, lambda x: 0 < x < 1, "strictly between 0 and 1")

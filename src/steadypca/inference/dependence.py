@@ -49,9 +49,9 @@ class Dependence:
 def dependence(scores: Array) -> Dependence:
     """Judge the (n, k) centred scores of consecutive rows."""
     rows, scores = len(scores), np.array(scores[:, :SERIES].T)
-    sizes = np.quantile(np.abs(scores), 0.9, axis=1, keepdims=True)
-    if rows < 2 * FEWEST_BLOCKS or not sizes.any():
+    if rows < 2 * FEWEST_BLOCKS:
         return Dependence(1, False)
+    sizes = np.quantile(np.abs(scores), 0.9, axis=1, keepdims=True)
     # Bounded, so that two far rows side by side prove nothing.
     scores = np.clip(scores[sizes[:, 0] > 0] / sizes[sizes[:, 0] > 0], -2, 2)
     squares = np.square(scores)

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
@@ -51,9 +52,9 @@ def write_csv_files(contents: Mapping[Path, Frames]) -> None:
             write_csv(drafts[path], frames)
 
 
-def write_csv(path: Path, frames: Frames) -> None:
+def write_csv(target: Path | BinaryIO, frames: Frames) -> None:
     """Write a frame, or a stream of frames with the same columns, without the index."""
-    with path.open("wb") as file:
+    with target.open("wb") if isinstance(target, Path) else nullcontext(target) as file:
         for position, frame in enumerate([frames] if isinstance(frames, pd.DataFrame) else frames):
             names = distinct_names(_defuse(pa.array(frame.columns)).to_pylist())
             columns = [_defuse(pa.array(column)) for _, column in frame.items()]

@@ -96,7 +96,7 @@ def automatic(noise: Noise, extent: Extent, smooth: bool) -> Cut:
     reason = f"No clear noise floor: kept the {components(kept)} that {which}"
     if (full := np.count_nonzero(weights == 1)) < kept:
         reason += f", {full or 'none'} at full weight and the rest on a ramp"
-    reason += f". Another sample would move the map by about {movement:.2f}, out of 1."
+    reason += f". Other independent rows would move the map by about {movement:.2f}, out of 1."
     return Cut(weights, reason, ramp if full < kept else None, movement)
 
 

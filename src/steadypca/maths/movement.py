@@ -92,3 +92,22 @@ def _expected_norm(squares: Array, sizes: Index) -> Array:
     n, m = (np.sqrt(np.maximum(x / entry, 1) - 0.35) for x in (rows, columns))
     norms = np.sqrt(entry) * (n + m - 0.6 * np.cbrt(1 / n + 1 / m))
     return norms.max(axis=1)
+
+
+def gaussian_angle(variances: Array, rest: float, rows: float, count: int) -> float:
+    """A 95% bound on the angle of the `count` leading axes to the truth, for Gaussian rows.
+
+    `rest` is the variance beyond the given ones. The bound is the expected norm of the first-order
+    turn, plus as much as its largest entry can add.
+    """
+    leading, later = variances[:count, None] / variances[0], variances[count:] / variances[0]
+    last = later[-1] if len(later) else min(rest / variances[0], leading[-1, 0] / 2)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        squares = leading * later / (rows * np.square(leading - later))
+        beyond = leading * (rest / variances[0]) / (rows * np.square(leading - last))
+    largest = squares.max(initial=0)
+    across = np.sqrt((squares.sum(axis=1) + beyond[:, 0] * (rest > 0)).max())
+    down = np.sqrt(squares.sum(axis=0).max(initial=0))
+    tangent = across + down + 0.4 * np.sqrt(largest)
+    # An entry of a fifth belongs to a gap that is within the noise.
+    return float(np.arctan(tangent)) if largest < 0.04 and np.isfinite(tangent) else np.pi / 2

@@ -20,6 +20,9 @@ ANCHORS = (0.15, 0.03)
 TAIL_POWERS = (1 / 3, 1.0)
 """The extrapolation grows like n^power: at least as for Student-t(3), at most as for Cauchy."""
 
+PLAINLY, PARTED = 3.0, 2.0
+"""Errors lie the first factor beyond the plausible, or the second beyond the next row."""
+
 REMOTE = 50.0
 """A detached group is remote at this multiple of the farthest other row. It is half of the
 promised 100, as distances are measured from the medians, which the group has moved."""
@@ -93,8 +96,13 @@ class Tail:
         beyond, allowed = ordered[:-1] > reach, ranks <= detached + max(TAIL_SHARE * rows, 1)
         if (beyond & ~allowed).any():  # Too many to be errors: never take half of a group.
             beyond &= ordered[:-1] / MARGIN > ordered[1:]
-        beyond &= allowed
-        return order[: max(detached, ranks.max(where=beyond, initial=0))]
+        count = ranks.max(where=beyond & allowed, initial=0)
+        # Rows that are only just beyond, and shade into the others, are the tail after all.
+        if count and ordered[count // 2] < PLAINLY * reach[count // 2]:
+            count = ranks.max(
+                where=beyond & allowed & (ordered[:-1] / PARTED > ordered[1:]), initial=0
+            )
+        return order[: max(detached, count)]
 
 
 def remote_limit(norms: Array, rows: int) -> float:

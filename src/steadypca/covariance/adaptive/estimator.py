@@ -55,7 +55,7 @@ def adaptive(sample: Sample, request: Request) -> Estimate:
         damped = scatter(sample, origin, Weighting(pilot, exponent, survey.cap), request)
         witness = best_witness(survey.drawn, damped, survey.light, BATCH) if exponent else None
         measured = measure(damped, survey.light, witness, request)
-        if not (exponent and misled(measured, damped.centre - origin)):
+        if not (exponent and misled(measured, damped.rule_centre - origin)):
             break
     return replace(
         damped,

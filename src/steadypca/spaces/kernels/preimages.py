@@ -1,6 +1,6 @@
 """From scores back to points, by a regression that is learned with the fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -38,12 +38,15 @@ class PreImages:
     ----------
     unit : float
         The bumps' width, in which `centres` are measured.
+    turn : (k, k) or None
+        Takes scores back to the axes on which the regression was learned.
     """
 
     unit: float
     centres: Array
     coefficients: Array
     intercept: Array
+    turn: Array | None = None
 
     @classmethod
     def learn(cls, scores: Array, points: Array) -> "PreImages":
@@ -68,7 +71,11 @@ class PreImages:
         coefficients = vectors @ (inverses[best, :, None] * products)
         return cls(unit, centres, coefficients, mean - middle @ coefficients)
 
+    def for_turned(self, rotation: Array) -> "PreImages":
+        return replace(self, turn=rotation if self.turn is None else rotation @ self.turn)
+
     def __call__(self, scores: Array) -> Array:
+        scores = scores if self.turn is None else scores @ self.turn
         batches = (scores[a:b].astype(float) / self.unit for a, b in spans(len(scores), BATCH_ROWS))
         points = np.vstack([_design(batch, self.centres) @ self.coefficients for batch in batches])
         return points + self.intercept

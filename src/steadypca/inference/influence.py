@@ -1,0 +1,124 @@
+"""What each group of rows adds to an estimate, in its leading subspace.
+
+To first order an estimate is a mean over rows, with the rows' weights frozen. So one pass that
+sums by group is enough: a resample is then a random combination of the groups, and never a refit.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from steadypca.arrays import Array, Index
+from steadypca.covariance import Estimate
+from steadypca.samples import Block
+from steadypca.samples.chance import uniform
+
+GROUPS = (20, 200)
+"""As many groups as fit in `MOST_CELLS`, within this range."""
+
+MOST_CELLS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Influence:
+    """Each of g groups' deviation from its share of a mean, scaled so that they add like noise.
+
+    Attributes
+    ----------
+    products : (g, k, d)
+        Of the weighted operator times each of the k leading axes.
+    eigenvalues : (g, k + 1)
+        Of that operator along these axes and the next, where there is one.
+    light, raw : (g, k + 2)
+        Of the variances along them and of the trace: as the estimator measures them, and with no
+        weights at all.
+    raw_variances : (k + 2,)
+        The means to which `raw` belongs.
+    slant : (k, d)
+        The operator under the variances' weights times each axis, less its part along that axis.
+        Where damping has not biased the axis, it is noise.
+    slant_trust : (k,)
+        The share of its square that noise does not explain.
+    """
+
+    products: Array
+    eigenvalues: Array
+    light: Array
+    raw: Array
+    raw_variances: Array
+    slant: Array
+    slant_trust: Array
+
+
+def influence(
+    estimate: Estimate, count: int, block_length: int, observed: float, seed: int
+) -> Influence:
+    """One pass. Stretches of `block_length` rows stay together, and go to groups at random.
+
+    `observed` is the share of cells that are not missing. Filled cells look like information, but
+    two columns are seen together only in the square of that share of the rows.
+    """
+    sample, axes = estimate.sample, estimate.spectrum.axes[: count + 1]
+    rule, light = estimate.rule, estimate.variance_rule or estimate.rule
+    rows, columns = sample.shape
+    stretches = max(rows // block_length, 1)
+    groups = min(stretches, int(np.clip(MOST_CELLS // (count * columns), *GROUPS)))
+    centre, rule_centre = estimate.centre - estimate.origin, estimate.rule_centre - estimate.origin
+    directions = np.vstack([axes, centre])
+    shifts, rule_shifts = (directions @ centre)[:, None], (axes @ rule_centre)[:, None]
+    gains = (estimate.spectrum.variances[:count] / estimate.weighted.variances[:count])[:, None]
+
+    def group_of(numbers: Index) -> Index:
+        stretch = numbers * stretches // rows
+        return stretch if stretches == groups else (uniform(stretch, seed) * groups).astype(np.intp)
+
+    def sums(block: Block) -> tuple[Array, Array, Array, Array]:
+        scores, weights = block.project(directions), block.weights * rule(block)
+        squares = np.square(scores - shifts)
+        squares[-1] = block.squared_norms() - 2 * scores[-1] + shifts[-1]
+        lightly = block.weights * light(block)
+        along = (scores[:count] - shifts[:count]) * lightly
+        scores = scores[:-1] - rule_shifts
+        coefficients = weights * scores[:count]
+        slant = block.combine(along) - along.sum(axis=1)[:, None] * centre
+        doubt = np.vecdot(np.square(along - gains * coefficients), squares[-1] - squares[:count])
+        records = np.vstack([block.weights, weights, weights * scores**2])
+        records = np.vstack([records, block.weights * squares, lightly * squares])
+
+        group = group_of(block.rows)
+        order = np.argsort(group, kind="stable")
+        present, starts = np.unique(group[order], return_index=True)
+        totals, products = np.zeros((groups, len(records))), np.zeros((groups, count, columns))
+        totals[present] = np.add.reduceat(records[:, order], starts, axis=1).T
+        for member, chosen in zip(present, np.split(order, starts[1:]), strict=True):
+            part = coefficients[:, chosen]
+            products[member] = block[chosen].combine(part) - part.sum(axis=1)[:, None] * rule_centre
+        return totals, products, slant, doubt
+
+    # With longer blocks each group has rows enough to outweigh its k x d sum.
+    totals, products, slant, doubt = sample.reduce(
+        sums, at_least=min(groups * 2 * count, 4 * MOST_CELLS // columns)
+    )
+    sizes, weights = totals[:, 0], totals[:, 1]
+    eigenvalues, raw, lightly = np.split(totals[:, 2:], [len(axes), 2 * len(axes) + 1], axis=1)
+    filled = sizes > 0
+    scale = (sample.counting.one * filled.sum() / max(filled.sum() - 1, 1)) ** 0.5 / observed
+    # A rule fixes its weights only up to a factor, which the first variance reveals.
+    damped_unit = estimate.weighted.variances[0] / eigenvalues[:, 0].sum()
+    light_unit = estimate.spectrum.variances[0] / lightly[:, 0].sum()
+    slant -= np.vecdot(slant, axes[:count])[:, None] * axes[:count]
+    trust = 1 - doubt * sample.counting.one / (np.vecdot(slant, slant) + np.finfo(float).tiny)
+    slant *= (estimate.variance_rule is not None) / gains / sample.count
+
+    def deviations(sums: Array, shares: Array) -> Array:
+        return scale * (sums - np.multiply.outer(shares / shares.sum(), sums.sum(axis=0)))[filled]
+
+    return Influence(
+        deviations(products, weights) * damped_unit,
+        deviations(eigenvalues, weights) * damped_unit,
+        deviations(lightly, sizes) * light_unit,
+        deviations(raw, sizes) / sample.count,
+        raw.sum(axis=0) / sample.count,
+        slant,
+        np.maximum(trust, 0),
+    )
