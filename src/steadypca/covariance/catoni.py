@@ -31,14 +31,19 @@ MOST_WORK = 1e10
 """Rows times rank squared. About ten minutes on two cores."""
 
 
-def catoni(sample: Sample, request: Request) -> Estimate:
-    rows, rank = sample.shape[0], min(sample.shape)
+def refuse_too_large(shape: tuple[int, int]) -> None:
+    rows, rank = shape[0], min(shape)
     if rows * rank**2 > MOST_WORK:
         raise ValueError(
             f"estimator='catoni' solves an equation over all rows for each pair of axes, and "
             f"{rows} rows x {rank}^2 pairs is past its limit of {MOST_WORK:.0e}. "
             "Use estimator='adaptive' or 'truncated'."
         )
+
+
+def catoni(sample: Sample, request: Request) -> Estimate:
+    refuse_too_large(sample.shape)
+    rank = min(sample.shape)
     centre = robust_mean(sample, request) if request.centred else np.zeros(sample.shape[1])
     sample = sample.shifted(centre)
     plain = scatter(sample, centre, full_weight, Request(centred=False))

@@ -63,9 +63,14 @@ class Estimate:
     variance_rule: RowRule | None = None
     tuning: dict[str, float] = field(default_factory=dict)
 
-    def row_weights(self) -> Array:
+    @property
+    def trust(self) -> RowRule:
+        """The rule, with 0 for masked rows."""
         rule = self.rule
-        return self.sample.map(lambda block: (block.weights > 0) * rule(block), light=True)
+        return lambda block: (block.weights > 0) * rule(block)
+
+    def row_weights(self) -> Array:
+        return self.sample.map(self.trust, light=True)
 
 
 Estimator: TypeAlias = Callable[[Sample, Request], Estimate]

@@ -13,6 +13,7 @@ from steadypca.estimators.assessing import Assessing
 from steadypca.estimators.certifying import Certifying
 from steadypca.estimators.cutting import Cutter, parse_cut
 from steadypca.estimators.fitting import Fit, Settings, fit_table, record_rows
+from steadypca.estimators.serving import guarded
 from steadypca.estimators.tables import Table, check_table
 from steadypca.estimators.turning import Turning
 from steadypca.estimators.validation import FLAGS, check_choice
@@ -115,18 +116,27 @@ class BasePCA(
         record_rows(self, fit)
 
     def transform(self, X: Any) -> Array:
-        """The centred rows' scores on the components, times `component_weights_`."""
+        """The centred rows' scores on the components, times `component_weights_`.
+
+        A Dask array or frame gives a lazy Dask array.
+        """
         check_is_fitted(self)
         return self._scores(self._table(X, fitting=False))
 
     def _scores(self, table: Table, count: int | None = None) -> Array:
-        sample, axes = self._embed(table)
+        sample, axes = self._embed(table if table.storage.local else guarded(table))
         factors = self.component_weights_.astype(float)
         if self.whiten:
             deviations = np.sqrt(self.explained_variance_)
             factors = np.divide(factors, deviations, out=0 * factors, where=deviations > 0)
         loadings, dtype = (axes * factors[:, None])[:count], table.dtype
-        return map_rows(table, sample, lambda block: block.project(loadings).T.astype(dtype, "C"))
+
+        def scores(block: Block) -> Array:
+            return block.project(loadings).T.astype(dtype, "C")
+
+        if table.storage.local:
+            return map_rows(table, sample, scores)
+        return sample.defer(scores, len(loadings), dtype)
 
     def _plain_scores(self, X: Any) -> Array:
         """Scores from `transform`, checked and no longer whitened."""
@@ -156,14 +166,14 @@ class BasePCA(
 
 def map_rows(table: Table, sample: Sample, function: Callable[[Block], Array]) -> Array:
     """One pass over the embedded rows of `table`, which refuses any cell that is not finite."""
-    storage, names = table.storage, table.names
 
-    def checked(block: Block) -> Array:
+    def quietly(block: Block) -> Array:
         with np.errstate(over="ignore", invalid="ignore"):
-            result = function(block)
-            # A cell that is not finite spoils its row's result, and results are fewer than cells.
-            if not np.isfinite(result.sum()):
-                refuse_non_finite(Sample(storage), names)
-        return result
+            return function(block)
 
-    return sample.map(checked)
+    result = sample.map(quietly)
+    with np.errstate(over="ignore", invalid="ignore"):
+        # A cell that is not finite spoils its row's result, and results are fewer than cells.
+        if not np.isfinite(result.sum()):
+            refuse_non_finite(Sample(table.storage), table.names)
+    return result

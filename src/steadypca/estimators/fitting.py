@@ -14,11 +14,13 @@ from steadypca.arrays import Array, Index
 from steadypca.covariance import ESTIMATORS, Estimate, Request
 from steadypca.covariance.bulk import foreign_rows, tolerated
 from steadypca.covariance.truncated import robust_mean
+from steadypca.estimators.serving import refuse_unserved, with_subsamples
 from steadypca.estimators.tables import Table
 from steadypca.estimators.validation import FLAGS, check_choice, check_share, seed_from
 from steadypca.maths.spectrum import Spectrum
 from steadypca.samples import Sample
 from steadypca.samples.frequencies import Repeats, repeat
+from steadypca.samples.lazy import LazyRows
 from steadypca.samples.pairs import Pairs
 from steadypca.screen import Screened, SetAside, SetAsideWarning, screen
 from steadypca.screen.provisional import provisional_screen
@@ -107,7 +109,9 @@ class Fit:
     def user_rows(self, rows: Index) -> Index:
         return rows if self.repeats is None else np.unique(self.repeats.sources[rows])
 
-    def row_weights(self) -> Array:
+    def row_weights(self) -> Array | LazyRows:
+        if not self.estimate.sample.storage.in_memory and self.repeats is None:
+            return LazyRows(self.estimate.sample, self.estimate.trust)
         weights = self.estimate.row_weights()
         if self.pairs is not None:
             weights = self.pairs.to_rows(weights)
@@ -136,8 +140,9 @@ def fit_table(
     choose_space: Callable[[Screened], Space] = lambda screened: linear_space(screened.sample),
 ) -> Fit:
     """Solve for at least `components` eigenpairs; None asks for all."""
+    refuse_unserved(table, settings.estimator, settings.center, settings.has_kernel)
     repeats = None if table.frequencies is None else repeat(table.storage, table.frequencies)
-    raw = Sample(table.storage) if repeats is None else repeats.sample
+    raw = Sample(with_subsamples(table, settings.seed)) if repeats is None else repeats.sample
     raw = _bulk(raw, table, settings, choose_space) if settings.contamination else raw
     screened = _screen(raw, table, settings)
     space = choose_space(screened)

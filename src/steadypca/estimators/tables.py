@@ -8,6 +8,7 @@ from sklearn.utils.validation import validate_data
 
 from steadypca.arrays import Array
 from steadypca.samples import InMemory, Storage
+from steadypca.samples.outside import as_storage
 from steadypca.screen import ColumnNames
 from steadypca.screen.columns import name_cell
 
@@ -40,9 +41,9 @@ def check_table(model: Any, X: Any, *, fitting: bool, sample_weight: Any = None)
 
     Integers are converted block by block later, and the passes find any cell that is not finite.
     """
-    if isinstance(X, Storage):
-        validate_data(model, X, reset=fitting, skip_check_array=True)
-        storage, dtype = X, np.dtype(float)
+    if (storage := as_storage(X)) is not None:
+        validate_data(model, _heading(storage, fitting), reset=fitting, skip_check_array=True)
+        dtype = np.dtype(storage.dtype)
     else:
         array = _dense(model, X, fitting)
         storage, dtype = InMemory(array), array.dtype
@@ -52,6 +53,21 @@ def check_table(model: Any, X: Any, *, fitting: bool, sample_weight: Any = None)
         getattr(model, "feature_names_in_", None),
         None if sample_weight is None else _frequencies(sample_weight, storage.shape[0]),
     )
+
+
+def _heading(storage: Storage, fitting: bool) -> Any:
+    """No rows, under the storage's columns: scikit-learn would load the storage itself."""
+    if len(storage) <= fitting or not storage.shape[1]:
+        raise ValueError(
+            f"X has shape {storage.shape}, but {'two rows' if fitting else 'one row'} and one "
+            "column are the least."
+        )
+    empty = np.empty((0, storage.shape[1]))
+    if storage.names is None:
+        return empty
+    import pandas as pd  # A tenth of a second, which a fit to an array need not pay.
+
+    return pd.DataFrame(empty, columns=list(storage.names))
 
 
 def _dense(model: Any, X: Any, fitting: bool) -> Array:

@@ -14,6 +14,11 @@ from steadypca.io.workbook import sheet_source
 
 STANDARD_INPUT = Path("-")
 
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_PARQUET, _ARRAY, _GZIP = b"PAR1\x15", b"\x93NUMPY", b"\x1f\x8b"
+# About what gzip makes of a table of short numbers.
+_GZIP_RATIO = 4
+
 
 def open_source(path: Path, options: ReadOptions) -> Source:
     """Open a file, or standard input for ``-``."""
@@ -29,18 +34,32 @@ def open_source(path: Path, options: ReadOptions) -> Source:
 
     with reopen() as stream:
         signature = stream.read(8)
-    if signature.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if signature.startswith(_WORKBOOK):
         with reopen() as stream:
             return sheet_source(stream, options)
     if options.sheet is not None:
         raise TableError("--sheet: this file is not a workbook.")
-    if signature.startswith(b"PAR1\x15"):
+    if signature.startswith(_PARQUET):
         return ParquetSource(stored)
-    if signature.startswith(b"\x93NUMPY"):
+    if signature.startswith(_ARRAY):
         return ArraySource(stored)
-    if signature.startswith(b"\x1f\x8b"):
+    if signature.startswith(_GZIP):
         return TextSource(lambda: cast(BinaryIO, _unzip(stored)), options)
     return TextSource(reopen, options)
+
+
+def size_as_numbers(path: Path) -> int:
+    """Estimate the bytes in a file's numbers; 0 for pipes and workbooks, which are held whole."""
+    if path == STANDARD_INPUT or not path.is_file():
+        return 0
+    with path.open("rb") as stream:
+        signature = stream.read(8)
+    if signature.startswith(_WORKBOOK):
+        return 0
+    if signature.startswith((_PARQUET, _ARRAY)):
+        source = open_source(path, ReadOptions())
+        return 8 * len(source.names) * sum(source.part_rows or [])
+    return path.stat().st_size * (_GZIP_RATIO if signature.startswith(_GZIP) else 1)
 
 
 def _unzip(stored: Path | bytes) -> gzip.GzipFile:

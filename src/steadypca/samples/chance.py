@@ -24,8 +24,19 @@ def choose_rows(rows: int, size: int, seed: int, weights: Array | None = None) -
         return np.searchsorted(cumulative[:-1], places, side="right")
     if size >= rows:
         return np.arange(rows)
-    edges = np.arange(size + 1) * rows // size
-    return edges[:-1] + (uniform(edges[:-1], seed) * np.diff(edges)).astype(np.intp)
+    return row_from(np.arange(size), rows, size, seed)
+
+
+def row_from(stretches: Index, rows: int, size: int, seed: int) -> Index:
+    """The row that is drawn from each of these, among `size` equal stretches of `rows` rows."""
+    whole, rest = divmod(rows, size)  # Keeps the products within 64 bits.
+    first, last = (i * whole + i * rest // size for i in (stretches, stretches + 1))
+    return first + (uniform(first, seed) * (last - first)).astype(np.intp)
+
+
+def stretch_of(row: int, rows: int, size: int) -> int:
+    """Which of `size` equal stretches of `rows` rows holds `row`."""
+    return ((row + 1) * size - 1) // rows
 
 
 def group_of(rows: Index, groups: int, seed: int) -> Index:

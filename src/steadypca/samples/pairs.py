@@ -11,17 +11,21 @@ from steadypca.samples.storage import Derived, Result, Storage, Work, spans
 from steadypca.samples.threads import in_order
 
 
+def refuse_out_of_reach(storage: Storage) -> None:
+    if not storage.in_memory:
+        raise ValueError(
+            "center='pairs' matches rows from all over the table, so it needs them in "
+            "memory. Use center=True."
+        )
+
+
 class Pairs(Storage):
     """Differences of rows matched at random. An odd row is left over."""
 
     in_memory = True
 
     def __init__(self, parent: Sample, seed: int) -> None:
-        if not parent.storage.in_memory:
-            raise ValueError(
-                "center='pairs' matches rows from all over the table, so it needs them in "
-                "memory. Use center=True."
-            )
+        refuse_out_of_reach(parent.storage)
         rows = np.delete(np.arange(parent.shape[0]), parent.counting.masked)
         rows = np.random.default_rng(seed).permutation(rows)
         self._parent, self.block = parent, parent.storage.block

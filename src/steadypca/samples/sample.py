@@ -1,6 +1,6 @@
 """The one interface between stored rows and the maths."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -11,6 +11,7 @@ from steadypca.samples.block import Block, Notes
 from steadypca.samples.chance import choose_rows
 from steadypca.samples.memory import InMemory
 from steadypca.samples.storage import Result, Selection, Storage, Work
+from steadypca.samples.views import Thinned
 
 BLOCK_CELLS = 400_000
 """3 MB: stays in the last-level cache, yet is enough work to hide Python's overhead."""
@@ -126,7 +127,10 @@ class Sample:
         """As `subsample`, but left where it is stored, so `size` may be large."""
         if size >= self.count / 2:  # Picking rows would cost more than it saves.
             return self
-        return self.over(Selection(self.storage, self.draw(size, seed)))
+        if self.storage.in_memory or self.counting.weights is not None:
+            return self.over(Selection(self.storage, self.draw(size, seed)))
+        thinned = Thinned(self.storage, size, seed)
+        return self.over(thinned, Counting(thinned.places(self.counting.masked)))
 
     def reduce(self, statistic: Callable[[Block], Sums], *, at_least: int = 1) -> Sums:
         """One pass that adds up a tuple of statistics, entry by entry.
@@ -146,6 +150,15 @@ class Sample:
         if self._is_one_block() or (light and isinstance(self.storage, InMemory)):
             return function(self.whole())
         return self.storage.map(self._on_blocks(function), self._block_size, self.shape[0])
+
+    def defer(self, function: Callable[[Block], Array], columns: int, dtype: Any) -> Any:
+        """As `map`, for so many `columns` of results. Rows on Dask give a lazy Dask array."""
+        like = np.broadcast_to(np.zeros((), dtype), (self.shape[0], columns))
+        return self.storage.defer(self._on_blocks(function), self._block_size, like)
+
+    def stream(self, function: Callable[[Block], Result]) -> Iterator[Result]:
+        """One pass that yields a result for each block, in order, and holds only a few."""
+        return self.storage.visit(self._on_blocks(function), self._block_size)
 
     @property
     def _block_size(self) -> int:

@@ -2,7 +2,7 @@
 
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, TypeAlias, TypeVar
 
@@ -30,11 +30,23 @@ class Storage(ABC):
         The class that multiplies this storage's kind of array.
     in_memory : bool
         Whether any row is at hand, and a few numbers per row may be kept beside it.
+    local : bool
+        Whether work runs in this process. If not, it is pickled, and so are its results.
+    names : sequence of str or None
+        Of the columns.
+    dtype : type
+        Of the results that a user gets for these rows.
     """
 
     shape: tuple[int, int]
     block: type[Block] = Block
     in_memory: bool = False
+    local: bool = True
+    names: Sequence[str] | None = None
+    dtype: type[np.floating[Any]] = np.float64
+
+    def __len__(self) -> int:
+        return self.shape[0]
 
     @property
     def width(self) -> int:
@@ -63,6 +75,10 @@ class Storage(ABC):
             filled += len(part)
         return whole
 
+    def defer(self, work: Work[Any], size: int, like: Any) -> Any:
+        """As `map`, with a result shaped `like`. A storage that is not local gives a lazy one."""
+        return self.map(work, size, len(like))
+
     def sources(self, rows: Index) -> Index:
         """The numbers by which the user knows these rows, for messages."""
         return rows
@@ -79,6 +95,7 @@ class Derived(Storage):
 
     def __init__(self, parent: Storage, shape: tuple[int, int]) -> None:
         self.parent, self.shape, self.in_memory = parent, shape, parent.in_memory
+        self.local = parent.local
 
     @abstractmethod
     def _through(self, work: Work[Result]) -> Work[Result | None]:
@@ -96,6 +113,14 @@ class Derived(Storage):
 
     def map(self, work: Work[Any], size: int, rows: int) -> Any:
         return self.parent.map(self._through(work), self._parent_size(size), rows)
+
+    def defer(self, work: Work[Any], size: int, like: Any) -> Any:
+        if self.shape[0] != self.parent.shape[0]:
+            return super().defer(work, size, like)
+        return self.parent.defer(self._through(work), size, like)
+
+    def sources(self, rows: Index) -> Index:
+        return self.parent.sources(rows) if self.shape[0] == self.parent.shape[0] else rows
 
 
 class Selection(Derived):

@@ -147,7 +147,11 @@ def _refuse(sample: Sample, names: ColumnNames, is_bad: np.ufunc, what: str) -> 
     if cells:
         row, column = cells[0]
         row = sample.storage.sources(np.array([row]))[0]
-        raise ValueError(
-            f"X contains {what} at {name_cell(row, column, names)}. "
-            "Replace such values or drop their rows."
-        )
+        raise bad_cell(what, row, column, names)
+
+
+def bad_cell(what: str, row: int, column: int, names: ColumnNames) -> ValueError:
+    return ValueError(
+        f"X contains {what} at {name_cell(row, column, names)}. "
+        "Replace such values or drop their rows."
+    )
