@@ -9,10 +9,12 @@ from sklearn.base import clone
 from steadypca.arrays import Array, Index
 from steadypca.estimators.assessing import SPARE_AXES, error_bars
 from steadypca.estimators.base import BasePCA
+from steadypca.estimators.cutting import spectrum_with_noise
 from steadypca.estimators.outliers import PCAOutlierDetector
 from steadypca.inference.groups import Group, carrying_groups
 from steadypca.inference.outlying import OutlierMap
 from steadypca.inference.uncertainty import Uncertainty
+from steadypca.maths.stability import StabilityCurve, stability_curve
 
 CONFIDENCE = 0.95
 
@@ -62,6 +64,7 @@ class Analysis:
     bars: Uncertainty | None
     outliers: Outliers | None
     groups: list[Group]
+    curve: StabilityCurve
 
 
 def analyse(
@@ -77,7 +80,10 @@ def analyse(
     uncertainty = error_bars(pca, fit, CONFIDENCE, block_length) if bars else None
     scores = pca._scores(fit.table, GROUP_COMPONENTS)
     groups = carrying_groups(scores, np.asarray(pca.row_weights_))
-    return Analysis(pca, X, scores, uncertainty, _outliers(pca, X) if outliers else None, groups)
+    noise, extent = spectrum_with_noise(fit)
+    curve = stability_curve(noise, extent.trace, pca.cut_)
+    found = _outliers(pca, X) if outliers else None
+    return Analysis(pca, X, scores, uncertainty, found, groups, curve)
 
 
 def _outliers(pca: BasePCA, X: Any) -> Outliers:

@@ -1,4 +1,4 @@
-"""A certificate, against the fit that it certifies."""
+"""Error bars and certificates, against the fit that they judge."""
 
 from functools import partial
 from types import SimpleNamespace
@@ -17,11 +17,12 @@ def fitted(cut: int | str, stage: Stage) -> SimpleNamespace:
 
 CASES = [
     Case(
-        "certificate, n_components={}, {:,} x {:,}".format(cut, *TALL),
+        "{}, n_components={}, {:,} x {:,}".format(method, cut, *TALL),
         partial(fitted, cut),
-        Call("certificate", lambda data: data.pca.certificate(data.X)),
+        Call(method, lambda data, method=method: getattr(data.pca, method)(data.X)),
         [Call("fit", lambda data: RobustPCA(data.cut).fit(data.X))],
-        target=3,
+        target=target,
     )
+    for method, target in [("uncertainty", 20), ("certificate", 3), ("stability_curve", None)]
     for cut in (10, "auto")
 ]
