@@ -11,12 +11,14 @@ if TYPE_CHECKING:
     from steadypca.estimators.kernel import RobustKernelPCA
     from steadypca.estimators.outliers import PCAOutlierDetector
     from steadypca.estimators.pca import RobustPCA
+    from steadypca.estimators.saving.files import load
     from steadypca.maths.angles import ProjectionPair, principal_angles
     from steadypca.screen.errors import SetAsideWarning
 
 # scikit-learn takes a second to import, which `steadypca --help` should not pay.
 _HOMES = {
     "compare": "estimators.comparing",
+    "load": "estimators.saving.files",
     "PCAOutlierDetector": "estimators.outliers",
     "ProjectionPair": "maths.angles",
     "RobustCovariance": "estimators.covariance",
@@ -37,6 +39,7 @@ __all__ = [
     "SetAsideWarning",
     "bounds",
     "compare",
+    "load",
     "principal_angles",
 ]
 

@@ -18,7 +18,7 @@ from steadypca.report.tables import loadings_table, scores_table
 from steadypca.report.wording import first
 from steadypca.samples.progress import progress
 
-_FILES = ("scores.csv", "loadings.csv")
+_FILES = ("scores.csv", "loadings.csv", "model.npz")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -79,5 +79,6 @@ def _write(
         paths = {name: drafts[path] for name, path in targets.items()}
         scores = pca.transform(table.numbers)
         write_csv(paths["scores.csv"], scores_table(scores, table.labels, varimax, **more))
+        pca.save(paths["model.npz"])
         if "loadings.csv" in paths:
             write_csv(paths["loadings.csv"], loadings_table(pca, source.columns, bars, varimax))

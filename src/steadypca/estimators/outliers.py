@@ -13,6 +13,7 @@ from steadypca.arrays import Array
 from steadypca.covariance.bulk import tolerated
 from steadypca.estimators.base import BasePCA, map_rows
 from steadypca.estimators.pca import RobustPCA
+from steadypca.estimators.saving import Saving
 from steadypca.estimators.tables import Table
 from steadypca.estimators.validation import check_share
 from steadypca.inference import outlying
@@ -25,7 +26,7 @@ MOST_DRAWS = 100_000
 """Frequencies stand for at most this many rows, or the table's own number, in setting limits."""
 
 
-class PCAOutlierDetector(OutlierMixin, BaseEstimator):
+class PCAOutlierDetector(Saving, OutlierMixin, BaseEstimator):
     """Flags rows that lie far from the principal subspace of the bulk, or far out within it.
 
     Parameters

@@ -1,9 +1,10 @@
 """Files in and out: find the table of numbers in a file, and write results safely."""
 
+from steadypca.atomic import atomic_files
 from steadypca.io.reader import TableFile, open_table, read_table
 from steadypca.io.stored import StoredTable, is_large, store_table
 from steadypca.io.table import ReadOptions, Table, TableError
-from steadypca.io.writer import atomic_files, check_targets, write_csv, write_csv_files
+from steadypca.io.writer import check_targets, write_csv, write_csv_files
 
 __all__ = [
     "ReadOptions",

@@ -1,8 +1,8 @@
 """Write files that are whole or absent, and CSV that a spreadsheet will not run."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from steadypca.atomic import atomic_files
 from steadypca.io.formats import STANDARD_INPUT
 from steadypca.io.spelling import plain_pattern
 from steadypca.io.table import distinct_names
@@ -27,22 +28,6 @@ def check_targets(targets: Iterable[Path], source: Path) -> None:
             raise ValueError(f"--out: {target} is a folder. Choose another place.")
         if target.exists() and _is_input(target, source):
             raise ValueError(f"--out: {target} is the input file. Choose another folder.")
-
-
-@contextmanager
-def atomic_files(paths: Iterable[Path]) -> Iterator[dict[Path, Path]]:
-    """Yield a draft to write for each path. No path changes unless the block runs to its end."""
-    # The suffix stays last, since numpy would add its own to any other.
-    drafts = {path: path.with_name(f".{os.getpid()}.part.{path.name}") for path in paths}
-    try:
-        for path in drafts:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        yield drafts
-        for path, draft in drafts.items():
-            draft.replace(path)
-    finally:
-        for draft in filter(Path.exists, drafts.values()):
-            draft.unlink()
 
 
 def write_csv_files(contents: Mapping[Path, Frames]) -> None:
