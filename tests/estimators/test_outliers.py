@@ -18,7 +18,7 @@ def flagged(labels):
 
 def expected_failures(_):
     reason = "The check shuffles the weighted rows, and random choices follow the row numbers."
-    return {"check_sample_weight_equivalence_on_dense_data": reason}
+    return {f"check_sample_weight_equivalence_on_{x}_data": reason for x in ("dense", "sparse")}
 
 
 @parametrize_with_checks([PCAOutlierDetector()], expected_failed_checks=expected_failures)

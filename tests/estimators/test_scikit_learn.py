@@ -30,7 +30,7 @@ def expected_failures(model):
     if not draws or isinstance(model, RobustCovariance):
         return {}
     reason = "The check shuffles the weighted rows, and random choices follow the row numbers."
-    return {"check_sample_weight_equivalence_on_dense_data": reason}
+    return {f"check_sample_weight_equivalence_on_{x}_data": reason for x in ("dense", "sparse")}
 
 
 @parametrize_with_checks(

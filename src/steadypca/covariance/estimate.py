@@ -22,11 +22,17 @@ class Request:
         The covariance if true, else the Gram operator.
     components : int or None
         How many leading components to solve for. None asks for all.
+    iterative : bool
+        Whether to solve without forming a matrix. `linear_space` decides.
+    exact : int or None
+        How many of the components an iterative solver must get exactly. None asks for all.
     """
 
     centred: bool = True
     seed: int = 0
     components: int | None = None
+    iterative: bool = False
+    exact: int | None = None
 
 
 @dataclass(frozen=True)

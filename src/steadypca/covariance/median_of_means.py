@@ -11,6 +11,7 @@ from steadypca.covariance.location import first_origin
 from steadypca.covariance.scatter import ROWS_PER_COLUMN, effective_rows, solve
 from steadypca.samples import Block, Sample
 from steadypca.samples.chance import group_of, members
+from steadypca.samples.room import require_room
 
 DELTA = 0.1
 """The failure probability that the number of groups is chosen for, as for `catoni`."""
@@ -18,6 +19,9 @@ DELTA = 0.1
 GROUPS = minsker_groups(DELTA)
 
 MEDIAN_STEPS, MEDIAN_TOLERANCE = 500, 1e-10
+
+COPIES = 4
+"""Of the groups' matrices: a total and a block's share in each of two threads."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,17 @@ class GroupWeights:
         return self.weights[group_of(block.rows, len(self.weights), self.seed)]
 
 
+def refuse_too_large(shape: tuple[int, int], groups: int = GROUPS) -> None:
+    rank = min(shape)
+    require_room(
+        COPIES * groups * rank**2,
+        f"estimator='median_of_means', with a {rank:,} x {rank:,} matrix for each group of rows,",
+        "Use estimator='adaptive' or 'truncated', which need no such matrix.",
+    )
+
+
 def median_of_means(sample: Sample, request: Request, groups: int = GROUPS) -> Estimate:
+    refuse_too_large(sample.shape, groups)
     origin = first_origin(sample, request)
     sample = sample.shifted(origin)
     groups, size = max(min(groups, int(sample.count // 2)), 1), sample.shape[1]

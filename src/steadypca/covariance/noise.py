@@ -18,6 +18,11 @@ def sampling_noise(estimate: Estimate, seed: int) -> Noise:
     else:
         block = sample.take(sample.draw(NOISE_ROWS, seed))
     squares = np.square(block.project(estimate.spectrum.axes[band_edges(count)[:-1]]))
+    weighted = estimate.weighted
+    unsolved = 0 if weighted.is_complete else min(sample.shape) - count
+    if unsolved:
+        known = np.square(block.project(estimate.spectrum.axes)).sum(axis=0)
+        squares = np.vstack([squares, np.maximum(block.squared_norms() - known, 0)])
 
     def parts(rule: RowRule) -> Array:
         """What each row supplies of each axis's variance."""
@@ -33,5 +38,6 @@ def sampling_noise(estimate: Estimate, seed: int) -> Noise:
     # The variances are steadied by the damped eigenvalues, so their errors lie in between.
     damped, light = (np.linalg.norm(x - x.mean(axis=0), axis=1) for x in (damped, light))
     errors = np.sqrt(share * damped * np.sort(light)[len(light) // 2])
-    eigenvalues = estimate.weighted.variances[:count]
-    return Noise(estimate.spectrum.variances, eigenvalues, entries, errors)
+    eigenvalues = weighted.variances[:count]
+    level = (weighted.trace - eigenvalues.sum()) / max(unsolved, 1)
+    return Noise(estimate.spectrum.variances, eigenvalues, entries, errors, unsolved, level)

@@ -4,6 +4,7 @@ import numpy as np
 
 from steadypca.arrays import Array
 from steadypca.covariance.estimate import Estimate, Request, RowRule
+from steadypca.covariance.iterated import leading_spectrum, squared_norm
 from steadypca.maths.spectrum import Spectrum, decompose
 from steadypca.samples import Block, Sample
 from steadypca.samples.threads import blas
@@ -17,25 +18,31 @@ def full_weight(block: Block) -> Array:
 
 
 def scatter(sample: Sample, origin: Array, rule: RowRule, request: Request) -> Estimate:
-    """One pass: the sum of w (x - mean) (x - mean)' over n - 1 rows, or of w x x' over n.
+    """The sum of w (x - mean) (x - mean)' over n - 1 rows, or of w x x' over n.
 
-    The sample is measured from `origin`, a rough centre, or the mean's term would cancel.
+    This takes one pass, and an iterative solver one more for each of its steps. The sample is
+    measured from `origin`, a rough centre, or the mean's term would cancel.
     """
 
-    def moments(block: Block) -> tuple[float, Array, Array, float]:
+    def moments(block: Block) -> tuple[float, Array, float, Array]:
         ruled = rule(block)
         weights, squares = block.weights * ruled, ruled * block.squared_norms()
-        fourth = (block.weights * squares) @ squares
-        return weights.sum(), block.combine(weights), block.gram(weights), fourth
+        masses, sums = block.weights * squares, block.combine(weights)
+        second = masses.sum() if request.iterative else block.gram(weights)
+        return weights.sum(), sums, masses @ squares, second
 
-    total, sums, matrix, fourth = sample.reduce(
-        moments, at_least=int(ROWS_PER_COLUMN * sample.shape[1])
-    )
-    rows = effective_rows(matrix, fourth, sample.count)
-    mean = request.centred * sums / total
-    matrix -= sums[:, None] * mean
-    matrix /= sample.divisor(request.centred)
-    spectrum = solve(matrix, request.components)
+    least = 1 if request.iterative else int(ROWS_PER_COLUMN * sample.shape[1])
+    total, sums, fourth, second = sample.reduce(moments, at_least=least)
+    mean, divisor = request.centred * sums / total, sample.divisor(request.centred)
+    if request.iterative:
+        trace = float(second - sums @ mean) / divisor
+        spectrum = leading_spectrum(sample, rule, mean, trace, request)
+        rows = _effective(float(second), squared_norm(spectrum) * divisor**2, fourth, sample.count)
+    else:
+        rows = effective_rows(second, fourth, sample.count)
+        second -= sums[:, None] * mean
+        second /= divisor
+        spectrum = solve(second, request.components)
     centre = origin + mean
     return Estimate(spectrum, centre, sample, origin, rule, spectrum, centre, rows)
 
@@ -46,7 +53,11 @@ def effective_rows(summed: Array, fourth: float, count: float) -> float:
     For Gaussian rows E|x|^4 = (trace G)^2 + 2 trace G^2. The second term is taken from products
     of different rows, which leaves it unbiased when there are more columns than rows.
     """
-    gaussian = np.trace(summed) ** 2 + 2 * max(np.vdot(summed, summed) - fourth, 0)
+    return _effective(np.trace(summed), float(np.vdot(summed, summed)), fourth, count)
+
+
+def _effective(trace: float, squares: float, fourth: float, count: float) -> float:
+    gaussian = trace**2 + 2 * max(squares - fourth, 0)
     return float(min(gaussian / fourth, count)) if fourth > 0 else count
 
 

@@ -69,7 +69,7 @@ class Assessing:
         check_is_fitted(self)
         check_confidence(confidence)
         with showing("Error bars", progress), blas.single_threaded():
-            fit = _refit(self, X, sample_weight, self.n_components_ + SPARE_AXES)
+            fit = _refit(self, X, sample_weight, self.n_components_)
             bars = error_bars(self, fit, float(confidence), block_length)
         if bars.looks_sorted and block_length is None:
             warnings.warn(f"{SORTED} {OVERRIDE}", stacklevel=2)
@@ -94,7 +94,9 @@ def _refit(model: Any, X: Any, sample_weight: Any, components: int | None) -> Fi
     twin = copy(model).set_params(random_state=model.tuning_["seed"], center=bool(model.center))
     if table.imputed:  # With expectations, which vary too little. A fit draws the missing parts.
         table = twin._table(X, fitting=True, sample_weight=sample_weight)
-    return fit_table(table, Settings.of(twin), components, twin._space)
+    # The whole spectrum is asked for with None. A large table gives the part around the cut.
+    settings, reach = Settings.of(twin), lambda _: (model.n_components_, 0)
+    return fit_table(table, settings, components, twin._space, reach, SPARE_AXES)
 
 
 def error_bars(model: Any, fit: Fit, confidence: float, block_length: int | None) -> Uncertainty:

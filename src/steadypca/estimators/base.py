@@ -13,6 +13,7 @@ from steadypca.estimators.assessing import Assessing
 from steadypca.estimators.certifying import Certifying
 from steadypca.estimators.cutting import Cutter, parse_cut
 from steadypca.estimators.fitting import Fit, Settings, fit_table, record_rows
+from steadypca.estimators.saving import Saving
 from steadypca.estimators.serving import guarded
 from steadypca.estimators.tables import Table, check_table
 from steadypca.estimators.turning import Turning
@@ -30,6 +31,7 @@ SHOWN_BEYOND = 20
 class BasePCA(
     Assessing,
     Certifying,
+    Saving,
     Turning,
     ClassNamePrefixFeaturesOutMixin,
     TransformerMixin,
@@ -44,8 +46,8 @@ class BasePCA(
     n_missing_: int
 
     @abstractmethod
-    def _space(self, screened: Screened) -> Space:
-        """The coordinates in which the estimator runs."""
+    def _space(self, screened: Screened, components: int | None = None) -> Space:
+        """The coordinates in which the estimator solves for so many `components`, or all."""
 
     @abstractmethod
     def _keep_axes(self, fit: Fit, spectrum: Spectrum, count: int) -> None:
@@ -87,7 +89,7 @@ class BasePCA(
         table = self._table(X, fitting=True, sample_weight=sample_weight)
         cutter = parse_cut(self.n_components, self.ramp, self._most_components(table))
         with blas.single_threaded():
-            fit = fit_table(table, settings, cutter.needed and cutter.needed + spare, self._space)
+            fit = fit_table(table, settings, cutter.needed, self._space, cutter.reach, spare)
             self._adopt(fit, cutter)
         return fit
 

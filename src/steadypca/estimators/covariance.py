@@ -7,13 +7,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from steadypca.arrays import Array
 from steadypca.estimators.fitting import Fit, Settings, fit_table, record_rows
+from steadypca.estimators.saving import Saving
 from steadypca.estimators.tables import check_table
 from steadypca.estimators.validation import FLAGS, check_choice
 from steadypca.maths.spectrum import decompose
+from steadypca.samples.room import require_covariance_room
 from steadypca.samples.threads import blas
 
 
-class RobustCovariance(EmpiricalCovariance):
+class RobustCovariance(Saving, EmpiricalCovariance):
     """A covariance estimate made for heavy tails.
 
     Unlike `MinCovDet`, it estimates the covariance of the whole law, not that of its bulk,
@@ -59,6 +61,7 @@ class RobustCovariance(EmpiricalCovariance):
         settings = Settings.of(self)
         check_choice("store_precision", self.store_precision, FLAGS)
         table = check_table(self, X, fitting=True, sample_weight=sample_weight)
+        require_covariance_room(table.storage.shape[1], copies=2 + self.store_precision)
         with blas.single_threaded():
             self._adopt(fit_table(table, settings))
         return self
@@ -82,7 +85,7 @@ class RobustCovariance(EmpiricalCovariance):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -1,6 +1,7 @@
 """From the parameters `n_components` and `ramp` to a cut."""
 
 import math
+import warnings
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any
@@ -11,12 +12,16 @@ from steadypca.arrays import Array
 from steadypca.covariance.noise import sampling_noise
 from steadypca.estimators.fitting import Fit
 from steadypca.maths import cuts
-from steadypca.maths.automatic import Extent, automatic
+from steadypca.maths.automatic import Extent, above_noise, automatic
 from steadypca.maths.cuts import Cut, components
 from steadypca.maths.filters import Filter, LipschitzFunction, Ramp
 from steadypca.maths.movement import Noise
+from steadypca.spaces import is_iterative
 
 SHAPES = ("linear", "smooth")
+
+FILTER_GRID = 256
+"""Points at which a filter is read below the last variance that was solved for."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,35 @@ class Cutter:
         full, kept = self.counts
         return kept + (full < kept)
 
+    def reach(self, fit: Fit) -> tuple[int, int]:
+        """How many axes of a partial spectrum the cut reads, and how many it keeps."""
+        if self.filter is not None:
+            kept = len(cuts.filtered(fit.variances, self.filter, "").weights)
+            # A user's function may give weight to variances that are yet to come.
+            last = np.linspace(0, fit.variances[-1], FILTER_GRID)
+            return (len(fit.variances) if self.filter(last).any() else kept), kept
+        if self.share is not None:
+            return (kept := len(self._cut(fit).weights)), kept
+        noise, extent = spectrum_with_noise(fit)
+        return above_noise(noise, extent), len(automatic(noise, extent, self.smooth).weights)
+
     def __call__(self, fit: Fit) -> Cut:
+        cut, solved = self._cut(fit), len(fit.variances)
+        if self.counts or not is_iterative(fit.space) or fit.estimate.weighted.is_complete:
+            return cut
+        if self.reach(fit)[0] < solved:
+            return cut
+        kept = len(cut.weights)
+        reason = (
+            f"The search stopped at {solved} components, before the cut that was asked for was "
+            f"certain. Kept {components(kept)}, with {fit.variances[:kept].sum() / fit.trace:.0%} "
+            "of the variance. Give n_components as a count for more."
+        )
+        if self.share is not None or self.filter is not None:
+            warnings.warn(reason, stacklevel=4)
+        return replace(cut, reason=reason)
+
+    def _cut(self, fit: Fit) -> Cut:
         variances, trace = fit.variances, fit.trace
         padded = np.append(variances, np.zeros(max(self.most - len(variances), 0)))[: self.most]
         if self.counts is not None:

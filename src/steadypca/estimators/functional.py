@@ -106,13 +106,13 @@ class RobustFunctionalPCA(BasePCA):
         rows, columns = table.storage.shape
         return rows, self.inner_product_.rank if self.grid_ is None else columns
 
-    def _space(self, screened: Screened) -> Space:
+    def _space(self, screened: Screened, components: int | None = None) -> Space:
         if self.grid_ is None:
-            return CurveSpace(screened.sample, self.inner_product_)
+            return CurveSpace(screened.sample, self.inner_product_, components)
         weights = trapezoid_weights(self.grid_)
         powers = weights @ (screened.spreads.reshape(len(weights), -1) / screened.unit) ** 2
         weights = np.outer(weights, _channel_weights(self.channel_weights, powers))
-        return CurveSpace(screened.sample, InnerProduct(np.sqrt(weights).ravel()))
+        return CurveSpace(screened.sample, InnerProduct(np.sqrt(weights).ravel()), components)
 
     def _keep_axes(self, fit: Fit, spectrum: Spectrum, count: int) -> None:
         assert isinstance(fit.space, CurveSpace)

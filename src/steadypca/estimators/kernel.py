@@ -137,10 +137,10 @@ class RobustKernelPCA(BasePCA):
     def _most_components(self, table: Table) -> tuple[int, int]:
         return table.storage.shape[0], table.storage.shape[0]
 
-    def _space(self, screened: Screened) -> Space:
+    def _space(self, screened: Screened, components: int | None = None) -> Space:
         rows, seed = screened.sample, seed_from(self.random_state)
         if self.kernel == "linear":  # Its features are the columns, and they lose no digits.
-            return linear_space(rows)
+            return linear_space(rows, components)
         params = dict(self.kernel_params or {})
         kernel = Kernel(self.kernel, self.gamma, self.degree, self.coef0, params)
         kernel = replace(kernel, scale=screened.scale).fitted(rows, seed)

@@ -11,6 +11,7 @@ from steadypca.estimators.fitting import Fit
 from steadypca.estimators.tables import Table
 from steadypca.maths.spectrum import Spectrum, complete, orient
 from steadypca.samples import Block, Sample
+from steadypca.samples.room import require_covariance_room
 from steadypca.screen import Expected, FactorModel, Screened
 from steadypca.screen.filling import has_gaps
 from steadypca.spaces import Space, linear_space
@@ -19,7 +20,7 @@ from steadypca.spaces import Space, linear_space
 class RobustPCA(BasePCA):
     """Principal components from a covariance estimate made for heavy tails.
 
-    NaN marks a missing cell, in `fit` and in new rows alike.
+    NaN marks a missing cell, in `fit` and in new rows alike. Sparse input is never made dense.
 
     Parameters
     ----------
@@ -71,8 +72,8 @@ class RobustPCA(BasePCA):
         How many cells were missing.
     cut_ : Cut
         Its `reason` says why the spectrum was cut where it was.
-    solver_ : {"covariance", "gram"}
-        Whether the fit worked on the columns or, for wide data, on the rows' inner products.
+    solver_ : {"covariance", "gram", "iterative"}
+        Which matrix the fit formed: of the columns, of the rows' inner products, or neither.
     tuning_ : dict
         What the estimator chose from the data.
     n_components_, n_samples_, n_features_in_, feature_names_in_, noise_variance_, singular_values_
@@ -110,8 +111,8 @@ class RobustPCA(BasePCA):
         self.errors = errors
         self.random_state = random_state
 
-    def _space(self, screened: Screened) -> Space:
-        return linear_space(screened.sample)
+    def _space(self, screened: Screened, components: int | None = None) -> Space:
+        return linear_space(screened.sample, components)
 
     def _keep_axes(self, fit: Fit, spectrum: Spectrum, count: int) -> None:
         dtype, scale = fit.table.dtype, fit.screened.scale
@@ -134,6 +135,11 @@ class RobustPCA(BasePCA):
             self.scale_,
         )
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
     def _unproved(self) -> list[str]:
         scaled = ["The columns' scales were fitted to the data."] * (self.scale_ is not None)
         return super()._unproved() + scaled
@@ -149,6 +155,7 @@ class RobustPCA(BasePCA):
     def get_covariance(self) -> Array:
         """The covariance of the probabilistic PCA model, in the units of X."""
         check_is_fitted(self)
+        require_covariance_room(self.n_features_in_, copies=2)
         excess = np.maximum(self.explained_variance_ - self.noise_variance_, 0)
         covariance = (self.components_.T * excess) @ self.components_
         covariance.flat[:: len(covariance) + 1] += self.noise_variance_

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
+from sklearn.utils import get_tags
 from sklearn.utils.validation import validate_data
 
 from steadypca.arrays import Array
-from steadypca.samples import InMemory, Storage
+from steadypca.samples import InMemory, Sample, Storage
 from steadypca.samples.outside import as_storage
-from steadypca.screen import ColumnNames
+from steadypca.samples.sparse import SparseBlock, SparseRows
+from steadypca.screen import ColumnNames, refuse_non_finite
 from steadypca.screen.columns import name_cell
 
 
@@ -44,6 +47,8 @@ def check_table(model: Any, X: Any, *, fitting: bool, sample_weight: Any = None)
     if (storage := as_storage(X)) is not None:
         validate_data(model, _heading(storage, fitting), reset=fitting, skip_check_array=True)
         dtype = np.dtype(storage.dtype)
+    elif sparse.issparse(X):
+        storage, dtype = _sparse(model, X, fitting)
     else:
         array = _dense(model, X, fitting)
         storage, dtype = InMemory(array), array.dtype
@@ -68,6 +73,28 @@ def _heading(storage: Storage, fitting: bool) -> Any:
     import pandas as pd  # A tenth of a second, which a fit to an array need not pay.
 
     return pd.DataFrame(empty, columns=list(storage.names))
+
+
+def _sparse(model: Any, X: Any, fitting: bool) -> tuple[Storage, np.dtype[Any]]:
+    if not get_tags(model).input_tags.sparse:
+        raise TypeError(
+            f"{type(model).__name__} needs dense rows here, and X is sparse. Pass X.toarray(), or "
+            "use RobustPCA, which takes sparse input as it is."
+        )
+    matrix = validate_data(
+        model,
+        X,
+        reset=fitting,
+        accept_sparse=["csr", "csc", "coo"],
+        ensure_all_finite=False,
+        ensure_min_samples=2 if fitting else 1,
+    )
+    rows = SparseRows.of(matrix)
+    storage = InMemory(rows, SparseBlock)
+    # Filling in missing cells would make the rows dense.
+    if not (np.isfinite(rows.rest.data).all() and np.isfinite(rows.full).all()):
+        refuse_non_finite(Sample(storage), getattr(model, "feature_names_in_", None))
+    return storage, matrix.dtype
 
 
 def _dense(model: Any, X: Any, fitting: bool) -> Array:

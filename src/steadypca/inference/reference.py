@@ -1,7 +1,7 @@
 """The truncated estimate Ĝ that the theorems cover, and what they say of Ĝ - G."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from steadypca.covariance.truncated import Truncation, truncated
 from steadypca.maths.spectrum import Spectrum
 from steadypca.samples import Block, InMemory, Sample
 from steadypca.samples.chance import choose_rows
-from steadypca.spaces import linear_space
+from steadypca.spaces import is_iterative, linear_space
 
 SPLIT_SHARE, SPLIT_ROWS = 0.05, 2500
 """The rows that choose the level. A level that is twice too high costs 8%, so few will do."""
@@ -44,7 +44,7 @@ class Split:
             usable = 0 < sample.whole().squared_norms().mean() < WILD
         if not usable:
             return cls(rows, _nothing(terms))
-        return cls(rows, _Solver(sample).leading(truncated, Request(False, seed, components)))
+        return cls(rows, _Solver(sample, components).leading(truncated, seed))
 
     def level(self, n: int, kurtosis: float, delta: float) -> float:
         norm, trace = self.spectrum.variances.max(initial=0), self.spectrum.trace
@@ -88,8 +88,8 @@ class Reference:
         self.terms, self.split, self.kurtosis, self.delta = terms, split, kurtosis, delta
         self.n = terms.shape[0] - len(split.rows)
         self.rule = Truncation(split.level(self.n, kurtosis, delta))
-        self._solver = _Solver(terms)
-        self.spectrum = self._solver.leading(self._estimate, Request(False, components=components))
+        self._solver = _Solver(terms, components)
+        self.spectrum = self._solver.leading(self._estimate)
 
     def measure(self, axes: Array) -> Measurement:
         """One pass."""
@@ -141,6 +141,8 @@ class Reference:
         )
         if radius in (0, math.inf):
             return radius
+        if is_iterative(self._solver.space):  # The median needs the matrices themselves.
+            return math.inf
         coordinates, request = self._solver.space.coordinates, Request(False, seed)
         median = median_of_means(coordinates, request, bounds.minsker_groups(delta)).spectrum
         ours = self._estimate(coordinates, request).spectrum
@@ -150,10 +152,12 @@ class Reference:
 class _Solver:
     """Runs estimators in the space that suits a sample's shape."""
 
-    def __init__(self, sample: Sample) -> None:
-        self._sample, self.space = sample, linear_space(sample)
+    def __init__(self, sample: Sample, components: int) -> None:
+        self._sample, self.space = sample, linear_space(sample, components)
+        self._request = Request(False, components=components, iterative=is_iterative(self.space))
 
-    def leading(self, estimator: Estimator, request: Request) -> Spectrum:
+    def leading(self, estimator: Estimator, seed: int = 0) -> Spectrum:
+        request = replace(self._request, seed=seed)
         if self.space.coordinates.shape[1] == 0:
             return _nothing(self._sample)
         whole, kept = estimator(self.space.coordinates, request).spectrum, slice(request.components)

@@ -66,7 +66,7 @@ def automatic(noise: Noise, extent: Extent, smooth: bool) -> Cut:
     """A hard cut at a clear noise floor; otherwise a ramp that is expected to stay put."""
     variances, edges = noise.variances, _noise_edges(noise, extent)
     heights = noise.eigenvalues / edges
-    real = int(np.argmax(np.append(heights, 0) <= 1))
+    real = _before_noise(heights)
 
     def hard_at(count: int, reason: str) -> Cut:
         return replace(hard(count, reason), movement=noise.of_hard_cut(count))
@@ -98,6 +98,15 @@ def automatic(noise: Noise, extent: Extent, smooth: bool) -> Cut:
         reason += f", {full or 'none'} at full weight and the rest on a ramp"
     reason += f". Other independent rows would move the map by about {movement:.2f}, out of 1."
     return Cut(weights, reason, ramp if full < kept else None, movement)
+
+
+def above_noise(noise: Noise, extent: Extent) -> int:
+    """The number of leading components that noise cannot explain."""
+    return _before_noise(noise.eigenvalues / _noise_edges(noise, extent))
+
+
+def _before_noise(heights: Array) -> int:
+    return int(np.argmax(np.append(heights, 0) <= 1))
 
 
 def _lowest_top(noise: Noise, kept: int, bottom: float, smooth: bool) -> tuple[float, float]:

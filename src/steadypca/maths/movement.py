@@ -42,12 +42,17 @@ class Noise:
         Gaussian rows.
     errors : (b,)
         The relative standard error of a variance, without the part that all have in common.
+    unsolved, unsolved_level : int, float
+        The number of further axes and their mean eigenvalue. If there are any, they make one
+        more band, the last of `entries`.
     """
 
     variances: Array
     eigenvalues: Array
     entries: Array
     errors: Array
+    unsolved: int = 0
+    unsolved_level: float = 0.0
 
     def of_hard_cut(self, count: int) -> float:
         """The expected movement of the projection on the leading `count` axes."""
@@ -58,9 +63,13 @@ class Noise:
         edges = band_edges(len(self.variances), count)
         starts, sizes = edges[:-1], edges[1:] - edges[:-1]
         homes = LADDER.searchsorted(starts, side="right") - 1
-        entries = self.entries[homes[:, None], homes]
         variances = np.add.reduceat(self.variances, starts) / sizes
         levels = np.add.reduceat(self.eigenvalues / self.eigenvalues[0], starts) / sizes
+        if self.unsolved:
+            starts, sizes = edges, np.append(sizes, self.unsolved)
+            homes, variances = np.append(homes, -1), np.append(variances, 0)
+            levels = np.append(levels, self.unsolved_level / self.eigenvalues[0])
+        entries = self.entries[homes[:, None], homes]
 
         # Slopes by differences, so that a variance which may well cross a level counts as on it.
         errors = np.where(sizes > 1, np.sqrt(entries.diagonal()), self.errors[homes])

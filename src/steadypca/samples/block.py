@@ -68,6 +68,11 @@ class Block:
         return type(self)(stored, self.offset, self.factor, self.weights[chosen], self.rows[chosen])
 
     @staticmethod
+    def width(stored: Any) -> int:
+        """About how many numbers a row of a stored array takes."""
+        return int(stored.shape[1])
+
+    @staticmethod
     def pick(stored: Any, chosen: Index) -> Any:
         """Some rows of a stored array."""
         return stored.take(chosen, axis=0) if stored.flags.c_contiguous else stored[chosen]

@@ -19,6 +19,10 @@ class InMemory(Storage):
     def __init__(self, array: Any, block: type[Block] = Block) -> None:
         self.array, self.shape, self.block = array, array.shape, block
 
+    @property
+    def width(self) -> int:
+        return self.block.width(self.array)
+
     def visit(self, work: Work[Result], size: int) -> Iterator[Result]:
         return in_order(
             lambda span: work(span[0], self.array[slice(*span), :]), spans(self.shape[0], size)

@@ -8,6 +8,7 @@ import numpy as np
 
 from steadypca.arrays import Array, Index
 from steadypca.samples import Block, Sample
+from steadypca.samples.sample import NO_ROWS
 
 SPREAD_QUANTILE = 0.8
 """As high as leaves room for a fifth of the values to be errors."""
@@ -17,6 +18,10 @@ TIED_ALLOWANCE = 10
 
 FEW_VALUES = 10
 """With fewer untied values than this in the subsample, a spread is taken from all rows."""
+
+MOST_CELLS, GROWTH = 250_000, 8
+"""If those columns may hold more values than the first (8 MB), subsamples that grow by the second
+are tried before all rows. Each leaves about GROWTH times FEW_VALUES cells in a column."""
 
 ColumnNames: TypeAlias = Sequence[str] | None
 
@@ -66,12 +71,24 @@ class Profile:
             spreads[tied & (ordered[columns, np.maximum(counts - FEW_VALUES, 0)] == 0)] = np.inf
         return cls(medians, spreads, tied)
 
-    def farthest(self, rows: Array) -> tuple[Array, Array]:
-        """For each row, its largest deviation in units of the column's spread, and that value."""
-        with np.errstate(over="ignore"):
-            distances = np.abs(rows - self.medians) / self.spreads
-        cells = np.arange(len(rows)), distances.argmax(axis=1)
-        return distances[cells], rows[cells]
+    def informed(self, cells: Cells) -> "Profile":
+        """Fill in the spreads of tied columns for which `cells` hold enough untied values."""
+        columns, counts, found = self._tied_spreads(cells)
+        spreads = self.spreads.copy()
+        spreads[columns[counts >= FEW_VALUES]] = found[counts >= FEW_VALUES]
+        return replace(self, spreads=spreads)
+
+    def refined(self, sample: Sample, rows: int, seed: int) -> "Profile":
+        """Learn the spreads that `rows` rows left open from ever more rows.
+
+        Otherwise `cells_beyond` would gather most of a table whose columns are all rare.
+        """
+        profile, total = self, sample.shape[0]
+        while np.isinf(profile.spreads).sum() * FEW_VALUES * total / rows > MOST_CELLS:
+            if 2 * (rows := GROWTH * rows) >= sample.count:
+                break
+            profile = profile.informed(profile.cells_beyond(sample.thinned(rows, seed), np.inf))
+        return profile
 
     def cells_beyond(self, sample: Sample, distance: float) -> Cells:
         """One pass that finds far and missing cells, and all untied ones in spreadless columns."""
@@ -89,24 +106,30 @@ class Profile:
     def completed(self, cells: Cells) -> "Profile":
         """Fill in the missing spreads from `cells_beyond`. A constant column gets 0."""
         spreads = np.where(np.isfinite(self.spreads), self.spreads, 0)
-        sparse = np.isinf(self.spreads)[cells.columns]
-        if not sparse.any():
-            return replace(self, spreads=spreads)
-        order = np.lexsort((cells.deviations[sparse], cells.columns[sparse]))
-        columns, starts, counts = np.unique(
-            cells.columns[sparse][order], return_index=True, return_counts=True
-        )
-        ordered = cells.deviations[sparse][order]
-        distinct = np.ones(len(ordered), bool)
-        distinct[1:] = ordered[1:] != ordered[:-1]
-        distinct[starts] = True
-        kinds = np.add.reduceat(distinct, starts)
-        chosen = np.cumsum(kinds) - kinds + (SPREAD_QUANTILE * (kinds - 1)).astype(np.intp)
-        found = TIED_ALLOWANCE * ordered[distinct][chosen]
+        columns, counts, found = self._tied_spreads(cells)
         # A lone value has no company in its own column, so the other columns must judge it.
         spreads[columns[counts > 1]] = found[counts > 1]
         spreads[columns[counts == 1]] = np.minimum(found[counts == 1], spreads.max() or np.inf)
         return replace(self, spreads=spreads)
+
+    def _tied_spreads(self, cells: Cells) -> tuple[Index, Index, Array]:
+        """The spreadless columns among `cells`, their numbers of cells, and their spreads."""
+        chosen = np.isinf(self.spreads)[cells.columns] & np.isfinite(cells.values)
+        if not chosen.any():
+            return NO_ROWS, NO_ROWS, np.empty(0)
+        columns, deviations = cells.columns[chosen], cells.deviations[chosen]
+        order = np.argsort(deviations)
+        # Narrow integers are sorted by radix.
+        keys = columns[order].astype(np.min_scalar_type(len(self.spreads)))
+        ordered = deviations[order[np.argsort(keys, kind="stable")]]
+        counts = np.bincount(columns)
+        columns, counts = np.flatnonzero(counts), counts[counts > 0]
+        starts, distinct = np.cumsum(counts) - counts, np.ones(len(ordered), bool)
+        distinct[1:] = ordered[1:] != ordered[:-1]
+        distinct[starts] = True
+        kinds = np.add.reduceat(distinct, starts)
+        places = np.cumsum(kinds) - kinds + (SPREAD_QUANTILE * (kinds - 1)).astype(np.intp)
+        return columns, counts, TIED_ALLOWANCE * ordered[distinct][places]
 
 
 def _distinct_quantile(ordered: Array) -> Array:

@@ -11,6 +11,7 @@ import numpy as np
 from steadypca.arrays import Array, Index
 from steadypca.samples import Block, Sample
 from steadypca.screen.columns import ColumnNames
+from steadypca.screen.glimpse import Glimpse
 from steadypca.screen.screen import PROFILE_ROWS, Screened, screen
 
 WILD = 1e6
@@ -21,10 +22,11 @@ def provisional_screen(
     raw: Sample, *, scale: bool, most: float, seed: int, names: ColumnNames
 ) -> tuple[Screened, Index]:
     """The rows about their medians, and those masked as wild: at most the share `most`."""
-    subsample = raw.subsample(PROFILE_ROWS, seed).whole().values
+    subsample = Glimpse.of(raw.subsample(PROFILE_ROWS, seed).whole())
     with np.errstate(over="ignore"):
-        medians = _medians(subsample)
-        spreads = _medians(np.abs(subsample - medians))
+        medians = _medians(subsample.dense)
+        spreads = subsample.spread_out(_medians(np.abs(subsample.dense - medians)), 0)
+        medians = subsample.spread_out(medians, 0)
         limits = WILD * (spreads if scale else np.full_like(spreads, spreads.max()))
     wild = _rows_beyond(raw.shifted(medians), np.where(limits > 0, limits, np.inf))
     if raw.without(wild).count < (1 - most) * raw.count:

@@ -1,15 +1,16 @@
 """From the user's table to a sample that is safe to multiply."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from steadypca.arrays import Array, Index
-from steadypca.samples import Sample
+from steadypca.samples import InMemory, Sample
 from steadypca.samples.sample import NO_ROWS
 from steadypca.screen.columns import Cells, ColumnNames, Profile, name_cell
 from steadypca.screen.errors import SetAside, Tail
 from steadypca.screen.filling import with_constants
+from steadypca.screen.glimpse import Glimpse
 from steadypca.screen.missing import Gaps, refuse_unlinked
 from steadypca.screen.suspects import far_rows, refuse_common_sentinel, with_remote_rows
 
@@ -85,13 +86,13 @@ def screen(
     This takes one pass, and one more each for `scale` and for any rows that are set aside.
     Missing cells take two to five more.
     """
-    gaps, survey = None, _survey(raw, raw.subsample(PROFILE_ROWS, seed), set_aside)
+    gaps, survey = None, _survey(raw, raw.subsample(PROFILE_ROWS, seed), set_aside, seed)
     if survey is None:
         gaps = Gaps.of(raw, names)
         raw = raw.without(gaps.empty_rows)
         subsample = gaps.subsample(raw, PROFILE_ROWS, seed)
         refuse_unlinked(subsample.whole().values, names)
-        survey = _survey(raw, subsample, set_aside, incomplete=True)
+        survey = _survey(raw, subsample, set_aside, seed, incomplete=True)
     assert survey is not None
     profile, cells, errors = survey
 
@@ -116,18 +117,19 @@ def screen(
 
 
 def _survey(
-    raw: Sample, subsample: Sample, set_aside: bool, incomplete: bool = False
+    raw: Sample, subsample: Sample, set_aside: bool, seed: int, incomplete: bool = False
 ) -> tuple[Profile, Cells, Index] | None:
     """The columns, their far cells and the errors. None at an unforeseen NaN or infinity."""
-    rows = subsample.whole().values
-    if not (incomplete or np.isfinite(rows).all()):
+    rows = Glimpse.of(subsample.whole())
+    if not (incomplete or np.isfinite(rows.dense).all()):
         return None
-    profile = Profile.of(rows)
+    profile = rows.profile()
     if incomplete:  # At its column's median, a missing cell is never far.
-        rows = np.where(np.isnan(rows), profile.medians, rows)
+        rows = replace(rows, dense=np.where(np.isnan(rows.dense), profile.medians, rows.dense))
         raw = with_constants(raw, profile.medians)
-    distances, values = profile.farthest(rows)
+    distances, values = rows.farthest(profile)
     tail = Tail.of(distances, values)
+    profile = profile.refined(raw, PROFILE_ROWS, seed)
     cells = profile.cells_beyond(raw, tail.suspicious)
     if not np.isfinite(cells.values).all():
         return None
@@ -174,12 +176,13 @@ def _deviations(sample: Sample, sizes: Array, centred: bool, clip: bool) -> Arra
 
 def _share(sample: Sample, rows: Index, centred: bool, size: float) -> float:
     """The share of the plain sum of squares that goes away with these masked `rows`."""
-    errors = sample.take(rows).values
+    errors = sample.over(InMemory(sample.storage.take(rows), sample.storage.block))
+    far = errors.whole().cells_beyond(np.full(sample.shape[1], size))
+    largest = np.abs(far[2] - sample.offset[far[1]]).max(initial=size)
     sums, squares = _sums(sample.scaled(np.full(sample.shape[1], size)))
-    largest = np.abs(errors).max()
-    errors, ratio = errors / largest, size / largest
-    sums, squares = sums * ratio, squares.sum() * ratio**2
+    sums, squares = sums * (size / largest), squares.sum() * (size / largest) ** 2
     kept = squares - centred * (sums @ sums) / sample.count
-    sums += errors.sum(axis=0)
-    raw = squares + np.vdot(errors, errors) - centred * (sums @ sums) / (sample.count + len(errors))
+    more, more_squares = _sums(errors.scaled(np.full(sample.shape[1], largest)))
+    sums += more
+    raw = squares + more_squares.sum() - centred * (sums @ sums) / (sample.count + len(rows))
     return float(1 - kept / raw)

@@ -7,6 +7,7 @@ from steadypca.samples import Block, Sample
 from steadypca.samples.sample import NO_ROWS
 from steadypca.screen.columns import Cells, Profile
 from steadypca.screen.errors import REMOTE, SENTINEL_SHARE, Tail, commonest, remote_limit
+from steadypca.screen.glimpse import Glimpse
 
 FEWEST_SENTINELS = 10
 """A value in fewer rows may repeat by chance."""
@@ -24,7 +25,7 @@ def far_rows(cells: Cells, profile: Profile, tail: Tail, rows: int) -> Index:
     return np.sort(suspects[tail.errors(distances[far[first]], cells.values[far[first]], rows)])
 
 
-def with_remote_rows(errors: Index, sample: Sample, subsample: Array, profile: Profile) -> Index:
+def with_remote_rows(errors: Index, sample: Sample, subsample: Glimpse, profile: Profile) -> Index:
     """Add a group that is remote as a whole, though no single column shows it.
 
     Far values in tied columns are signal, so those columns have no say. This takes a pass only
@@ -32,7 +33,8 @@ def with_remote_rows(errors: Index, sample: Sample, subsample: Array, profile: P
     """
     heard = np.where(profile.tied, np.inf, profile.spreads.max() or 1)
     with np.errstate(over="ignore", invalid="ignore"):
-        scaled = (subsample - profile.medians) / heard
+        scaled = subsample.dense - profile.medians[subsample.columns]
+        scaled /= heard[subsample.columns]
         norms = np.sqrt(np.einsum("ij,ij->i", scaled, scaled))
     limit = remote_limit(norms, len(norms))
     if limit == np.inf:

@@ -35,3 +35,13 @@ class IdentitySpace:
 
     def lift(self, vectors: Array) -> Array:
         return vectors
+
+
+class IterativeSpace(IdentitySpace):
+    """The columns, with no matrix of them: each of some tens of passes costs n d k."""
+
+    name: ClassVar[str] = "iterative"
+
+
+def is_iterative(space: Space) -> bool:
+    return space.name == IterativeSpace.name

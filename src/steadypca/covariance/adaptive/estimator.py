@@ -48,7 +48,8 @@ def adaptive(sample: Sample, request: Request) -> Estimate:
     sample = subsample if subsample.storage is sample.storage else sample.shifted(origin)
     survey = _survey(sample, subsample.whole(), pilot, request)
 
-    request = replace(request, components=to_solve(request.components))
+    exact = request.components if request.exact is None else request.exact
+    request = replace(request, components=to_solve(request.components), exact=exact)
     # The evidence is blind to a very rare group, and to a change that mimics a S + b I.
     # Measuring the axes then shows that the damping has misled them, and it is dropped.
     for exponent in (tempering(survey.evidence), 0.0):

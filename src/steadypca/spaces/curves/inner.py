@@ -75,9 +75,9 @@ class InnerProduct:
 class CurveSpace:
     """Coordinates in which the dot product is that of L2, at the smaller of the two sizes."""
 
-    def __init__(self, sample: Sample, product: InnerProduct) -> None:
+    def __init__(self, sample: Sample, product: InnerProduct, components: int | None) -> None:
         self.product = product
-        self.linear = linear_space(product.embed(sample))
+        self.linear = linear_space(product.embed(sample), components)
         self.name, self.coordinates = self.linear.name, self.linear.coordinates
 
     def lift(self, vectors: Array) -> Array:

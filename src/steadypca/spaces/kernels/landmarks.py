@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-import psutil
 from scipy.sparse import csr_array
 
 from steadypca.arrays import Array
 from steadypca.samples import Sample
 from steadypca.samples.chance import choose_rows
+from steadypca.samples.room import require_room
 from steadypca.samples.storage import spans
 from steadypca.spaces.kernels.kernel import STRIPE
 
@@ -50,13 +50,11 @@ class Budget:
         return min(self.landmarks, FEWER_LANDMARKS) if rows > MANY_ROWS else self.landmarks
 
     def check_memory(self, landmarks: int) -> None:
-        needed, free = 8 * self.matrices * landmarks**2, psutil.virtual_memory().available
-        if needed > free:
-            raise MemoryError(
-                f"A kernel matrix of {landmarks:,} x {landmarks:,} takes about {needed / 1e9:,.1f} "
-                f"GB to solve, and {free / 1e9:,.1f} GB are free. Use landmarks='auto', or a "
-                "smaller number of landmarks."
-            )
+        require_room(
+            self.matrices * landmarks**2,
+            f"A kernel matrix of {landmarks:,} x {landmarks:,}",
+            "Use landmarks='auto', or a smaller number of landmarks.",
+        )
 
 
 BUDGETS = {
