@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from steadypca import bounds
+    from steadypca import bounds, plots
     from steadypca.estimators.comparing import compare
     from steadypca.estimators.covariance import RobustCovariance
     from steadypca.estimators.functional import RobustFunctionalPCA
@@ -40,6 +40,7 @@ __all__ = [
     "bounds",
     "compare",
     "load",
+    "plots",
     "principal_angles",
 ]
 
@@ -47,8 +48,8 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version(__name__)
-    if name == "bounds":
-        return import_module(f"{__name__}.bounds")
+    if name in ("bounds", "plots"):
+        return import_module(f"{__name__}.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -13,12 +13,13 @@ from steadypca.estimators.turning import Varimax
 from steadypca.io import Table, atomic_files, check_targets, write_csv
 from steadypca.report.analysis import Analysis, analyse
 from steadypca.report.findings import Findings, Source, collect_findings
+from steadypca.report.page import write_report
 from steadypca.report.summary import format_summary
 from steadypca.report.tables import loadings_table, scores_table
 from steadypca.report.wording import first
 from steadypca.samples.progress import progress
 
-_FILES = ("scores.csv", "loadings.csv", "model.npz")
+_FILES = ("scores.csv", "loadings.csv", "model.npz", "report.html")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -80,5 +81,6 @@ def _write(
         scores = pca.transform(table.numbers)
         write_csv(paths["scores.csv"], scores_table(scores, table.labels, varimax, **more))
         pca.save(paths["model.npz"])
+        write_report(paths["report.html"], analysis, findings, source, varimax)
         if "loadings.csv" in paths:
             write_csv(paths["loadings.csv"], loadings_table(pca, source.columns, bars, varimax))

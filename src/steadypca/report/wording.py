@@ -108,10 +108,14 @@ def hints(findings: Findings) -> list[str]:
 
 def name_rows(rows: list[int]) -> str:
     """Write 3, 7, 8, 9 as "rows 3, 7-9"."""
-    groups = groupby(enumerate(rows), key=lambda pair: pair[1] - pair[0])
-    runs = [[row for _, row in group] for _, group in groups]
-    names = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
-    return f"{'row' if len(rows) == 1 else 'rows'} {first(names, _MOST_RUNS)}"
+    return f"{'row' if len(rows) == 1 else 'rows'} {name_runs(rows)}"
+
+
+def name_runs(numbers: list[int], prefix: str = "") -> str:
+    groups = groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0])
+    runs = [[f"{prefix}{n}" for _, n in group] for _, group in groups]
+    names = [f"{run[0]}-{run[-1]}" if len(run) > 1 else run[0] for run in runs]
+    return first(names, _MOST_RUNS)
 
 
 def first(items: Sequence[str], limit: int) -> str:
