@@ -178,17 +178,24 @@ class SparseBlock(Block):
         order = np.argsort(rows * len(limits) + columns, kind="stable")
         return rows[order], columns[order], np.append(stored.rest.data[cells], values)[order]
 
+    def column_values(self, columns: Index) -> Array:
+        """The dense values of a few columns."""
+        values = self.stored.rest[:, columns].toarray()
+        asked, kept = np.intersect1d(columns, self.stored.columns, return_indices=True)[1:]
+        values[:, asked] = self.stored.full[:, kept]
+        return self._of_columns(values, columns).values
+
     def _use_up(self) -> Array:
         return self.values
 
     def _full(self) -> Block:
         if self._values is None:
-            columns = self.stored.columns
-            factor = None if self.factor is None else self.factor[columns]
-            self._values = Block(
-                self.stored.full, self.offset[columns], factor, self.weights, self.rows
-            )
+            self._values = self._of_columns(self.stored.full, self.stored.columns)
         return self._values
+
+    def _of_columns(self, stored: Array, columns: Index) -> Block:
+        factor = None if self.factor is None else self.factor[columns]
+        return Block(stored, self.offset[columns], factor, self.weights, self.rows)
 
     def _scaled(self) -> Any:
         """S * factor, with zeros in the masked rows."""

@@ -25,8 +25,8 @@ def provisional_screen(
     subsample = Glimpse.of(raw.subsample(PROFILE_ROWS, seed).whole())
     with np.errstate(over="ignore"):
         medians = _medians(subsample.dense)
-        spreads = subsample.spread_out(_medians(np.abs(subsample.dense - medians)), 0)
-        medians = subsample.spread_out(medians, 0)
+        spreads = subsample.spread_out(_medians(np.abs(subsample.dense - medians)))
+        medians = subsample.spread_out(medians)
         limits = WILD * (spreads if scale else np.full_like(spreads, spreads.max()))
     wild = _rows_beyond(raw.shifted(medians), np.where(limits > 0, limits, np.inf))
     if raw.without(wild).count < (1 - most) * raw.count:

@@ -33,9 +33,8 @@ def with_remote_rows(errors: Index, sample: Sample, subsample: Glimpse, profile:
     """
     heard = np.where(profile.tied, np.inf, profile.spreads.max() or 1)
     with np.errstate(over="ignore", invalid="ignore"):
-        scaled = subsample.dense - profile.medians[subsample.columns]
-        scaled /= heard[subsample.columns]
-        norms = np.sqrt(np.einsum("ij,ij->i", scaled, scaled))
+        parts = subsample.deviations(profile.medians, heard)
+        norms = np.sqrt(np.concatenate([np.vecdot(scaled, scaled) for _, scaled in parts]))
     limit = remote_limit(norms, len(norms))
     if limit == np.inf:
         return errors
