@@ -26,6 +26,15 @@ FRAMES = {
 
 
 def expected_failures(model):
+    return {**stream_refusals(model), **shuffled_weights(model)}
+
+
+def stream_refusals(model):
+    checks = ("check_fit_score_takes_y", "check_n_features_in_after_fitting")
+    return dict.fromkeys(checks * (model.center == "pairs"), "partial_fit refuses center='pairs'.")
+
+
+def shuffled_weights(model):
     draws = model.estimator in {"adaptive", "median_of_means"} and model.center is not False
     if not draws or isinstance(model, RobustCovariance):
         return {}

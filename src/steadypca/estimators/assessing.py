@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from steadypca.arrays import Array
 from steadypca.estimators.cutting import spectrum_with_noise
+from steadypca.estimators.devices import portable
 from steadypca.estimators.fitting import Fit, Settings, fit_table
 from steadypca.estimators.validation import check_confidence
 from steadypca.inference.dependence import SERIES, Dependence, dependence
@@ -37,6 +38,7 @@ class Assessing:
     The model keeps no rows and no row weights' rule, so each method repeats the fit once.
     """
 
+    @portable
     def uncertainty(
         self: Any,
         X: Any,
@@ -72,9 +74,10 @@ class Assessing:
             fit = _refit(self, X, sample_weight, self.n_components_)
             bars = error_bars(self, fit, float(confidence), block_length)
         if bars.looks_sorted and block_length is None:
-            warnings.warn(f"{SORTED} {OVERRIDE}", stacklevel=2)
+            warnings.warn(f"{SORTED} {OVERRIDE}", stacklevel=3)
         return bars
 
+    @portable
     def stability_curve(self: Any, X: Any, *, sample_weight: Any = None) -> StabilityCurve:
         """For hard and for soft cuts, the variance kept and the movement between samples.
 

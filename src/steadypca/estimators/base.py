@@ -12,14 +12,17 @@ from steadypca.arrays import Array
 from steadypca.estimators.assessing import Assessing
 from steadypca.estimators.certifying import Certifying
 from steadypca.estimators.cutting import Cutter, parse_cut
+from steadypca.estimators.devices import move_fit, portable
 from steadypca.estimators.fitting import Fit, Settings, fit_table, record_rows
 from steadypca.estimators.saving import Saving
 from steadypca.estimators.serving import guarded
+from steadypca.estimators.streaming import end_stream
 from steadypca.estimators.tables import Table, check_table
 from steadypca.estimators.turning import Turning
 from steadypca.estimators.validation import FLAGS, check_choice
 from steadypca.maths.spectrum import Spectrum
 from steadypca.samples import Block, Sample
+from steadypca.samples.device import Device, DeviceBlock, project_rows, to_host
 from steadypca.samples.threads import blas
 from steadypca.screen import Screened, refuse_non_finite
 from steadypca.spaces import Space
@@ -80,12 +83,14 @@ class BasePCA(
             Frequencies: a row of weight 3 counts as three equal rows.
         """
         self._fit(X, sample_weight)
+        move_fit(self, Device.of(X))
         return self
 
     def _fit(self, X: Any, sample_weight: Any = None, spare: int = 0) -> Fit:
         """`spare` more axes are solved for than the cut needs, for error bars."""
         settings = Settings.of(self)
         check_choice("whiten", self.whiten, FLAGS)
+        end_stream(self)
         table = self._table(X, fitting=True, sample_weight=sample_weight)
         cutter = parse_cut(self.n_components, self.ramp, self._most_components(table))
         with blas.single_threaded():
@@ -117,6 +122,7 @@ class BasePCA(
         self.noise_variance_ = max(fit.trace - variances.sum(), 0) / left if left else 0.0
         record_rows(self, fit)
 
+    @portable
     def transform(self, X: Any) -> Array:
         """The centred rows' scores on the components, times `component_weights_`.
 
@@ -136,6 +142,11 @@ class BasePCA(
         def scores(block: Block) -> Array:
             return block.project(loadings).T.astype(dtype, "C")
 
+        if sample.storage.block is DeviceBlock:
+            result, finite = project_rows(sample, loadings, dtype)
+            if not finite:
+                refuse_non_finite(Sample(table.storage), table.names)
+            return result
         if table.storage.local:
             return map_rows(table, sample, scores)
         return sample.defer(scores, len(loadings), dtype)
@@ -143,7 +154,7 @@ class BasePCA(
     def _plain_scores(self, X: Any) -> Array:
         """Scores from `transform`, checked and no longer whitened."""
         check_is_fitted(self)
-        scores = check_array(X, dtype=[np.float64, np.float32])
+        scores = check_array(to_host(X), dtype=[np.float64, np.float32])
         if scores.shape[1] != self.n_components_:
             raise ValueError(
                 f"X has {scores.shape[1]} columns of scores, but the fit has "

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from steadypca.bounds import checks
+from steadypca.estimators.devices import portable
 from steadypca.estimators.validation import check_confidence
 from steadypca.inference.certificate import Certificate
 from steadypca.inference.certify import certify
@@ -17,6 +18,7 @@ from steadypca.samples.threads import blas
 class Certifying:
     """Proved bounds for a fitted `BasePCA`, in whatever space it embeds its rows."""
 
+    @portable
     def certificate(
         self: Any, X: Any, kurtosis: float | None = None, confidence: float = 0.95
     ) -> Certificate:

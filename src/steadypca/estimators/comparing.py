@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from steadypca.arrays import Array
+from steadypca.estimators.devices import on_host
 from steadypca.estimators.turning import overlap_between
 from steadypca.inference.uncertainty import Uncertainty
 from steadypca.maths.movement import gaussian_angle
@@ -70,6 +71,7 @@ def compare(
     X : (n_samples, n_features), optional
         Rows on which to compare the scores. Only kernels need them.
     """
+    first, second = on_host(first), on_host(second)
     overlap = overlap_between(first, second, X)
     kept = min(*overlap.shape, *(int((m.explained_variance_ > 0).sum()) for m in (first, second)))
     sides = [_limits(first, first_bars, kept), _limits(second, second_bars, kept)]

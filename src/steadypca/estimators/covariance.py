@@ -1,21 +1,28 @@
 """The covariance estimators, for use without PCA."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
-from sklearn.covariance import EmpiricalCovariance
+import numpy as np
+from sklearn.covariance import EmpiricalCovariance, log_likelihood
 from sklearn.utils.validation import check_is_fitted
 
 from steadypca.arrays import Array
+from steadypca.estimators.devices import move_fit, on_host, portable
 from steadypca.estimators.fitting import Fit, Settings, fit_table, record_rows
 from steadypca.estimators.saving import Saving
+from steadypca.estimators.streaming import Streaming, end_stream
 from steadypca.estimators.tables import check_table
 from steadypca.estimators.validation import FLAGS, check_choice
 from steadypca.maths.spectrum import decompose
+from steadypca.samples import Sample
+from steadypca.samples.device import Device, to_host
 from steadypca.samples.room import require_covariance_room
 from steadypca.samples.threads import blas
+from steadypca.screen import refuse_non_finite
 
 
-class RobustCovariance(Saving, EmpiricalCovariance):
+class RobustCovariance(Streaming, Saving, EmpiricalCovariance):
     """A covariance estimate made for heavy tails.
 
     Unlike `MinCovDet`, it estimates the covariance of the whole law, not that of its bulk,
@@ -60,11 +67,17 @@ class RobustCovariance(Saving, EmpiricalCovariance):
         """Estimate the covariance of X. `y` is ignored, and `sample_weight` holds frequencies."""
         settings = Settings.of(self)
         check_choice("store_precision", self.store_precision, FLAGS)
+        end_stream(self)
         table = check_table(self, X, fitting=True, sample_weight=sample_weight)
         require_covariance_room(table.storage.shape[1], copies=2 + self.store_precision)
         with blas.single_threaded():
             self._adopt(fit_table(table, settings))
+        move_fit(self, Device.of(X))
         return self
+
+    def _plan(self, shape: tuple[int, int]) -> tuple[int | None, Callable[[Fit], None]]:
+        check_choice("store_precision", self.store_precision, FLAGS)
+        return None, self._adopt
 
     def _adopt(self, fit: Fit) -> None:
         spectrum, dtype = fit.spectrum(), fit.table.dtype
@@ -76,6 +89,27 @@ class RobustCovariance(Saving, EmpiricalCovariance):
         self.location_ = fit.mean.astype(dtype)
         record_rows(self, fit)
 
+    @portable
+    def mahalanobis(self, X: Any) -> Array:
+        """The rows' squared Mahalanobis distances from `location_`."""
+        if not Device.of(X):
+            return super().mahalanobis(X)
+        table = check_table(self, X, fitting=False)
+        sample = Sample(table.storage, offset=self.location_.astype(float))
+        refuse_non_finite(sample, table.names)
+        precision = decompose(self.get_precision().astype(float))
+        root = precision.axes * np.sqrt(precision.variances)[:, None]
+        return sample.map(lambda block: block.squared_scores(root))
+
+    def score(self, X_test: Any, y: Any = None) -> float:
+        """The rows' mean log-likelihood under a Gaussian law with the fitted moments."""
+        model = on_host(self)
+        if not Device.of(X_test):
+            return EmpiricalCovariance.score(model, X_test)
+        constant = log_likelihood(np.zeros_like(model.covariance_), model.get_precision())
+        return float(constant - to_host(self.mahalanobis(X_test)).mean() / 2)
+
+    @portable
     def get_precision(self) -> Array:
         """The pseudo-inverse of `covariance_`."""
         check_is_fitted(self)
@@ -86,7 +120,5 @@ class RobustCovariance(Saving, EmpiricalCovariance):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        tags.array_api_support = True
         return tags
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "covariance_")

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from steadypca.arrays import Array
 from steadypca.covariance.bulk import tolerated
 from steadypca.estimators.base import BasePCA, map_rows
+from steadypca.estimators.devices import on_host, portable
 from steadypca.estimators.pca import RobustPCA
 from steadypca.estimators.saving import Saving
 from steadypca.estimators.tables import Table
@@ -20,6 +21,7 @@ from steadypca.inference import outlying
 from steadypca.inference.outlying import FALSE_ALARM_RATE, SUPPORT_FRACTION, OutlierMap
 from steadypca.samples import Sample
 from steadypca.samples.chance import choose_rows
+from steadypca.samples.device import beside, to_host
 from steadypca.screen import SetAsideWarning
 
 MOST_DRAWS = 100_000
@@ -85,7 +87,7 @@ class PCAOutlierDetector(Saving, OutlierMixin, BaseEstimator):
 
     def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> Array:
         """`fit`, then `predict`, without measuring the rows twice."""
-        return _labels(self._fit(X, sample_weight))
+        return beside(X, _labels(self._fit(X, sample_weight)))
 
     def _fit(self, X: Any, sample_weight: Any) -> OutlierMap:
         check_share(
@@ -120,24 +122,29 @@ class PCAOutlierDetector(Saving, OutlierMixin, BaseEstimator):
         self.score_limit_, self.orthogonal_limit_ = outliers.score_limit, outliers.orthogonal_limit
         return outliers
 
+    @portable
     def distances(self, X: Any) -> OutlierMap:
         """The score and orthogonal distances of any rows, with the fitted limits."""
         check_is_fitted(self)
         score, orthogonal = _distances(self.pca_, self.pca_._table(X, fitting=False)).T
         return OutlierMap(score, orthogonal, self.score_limit_, self.orthogonal_limit_)
 
+    @portable
     def score_samples(self, X: Any) -> Array:
         """Minus the larger of a row's distances, each over its limit. Lower is odder."""
         return -self.distances(X).outlyingness
 
+    @portable
     def decision_function(self, X: Any) -> Array:
         """`score_samples` less `offset_`: negative for an outlier."""
-        return self.score_samples(X) - self.offset_
+        return to_host(self.score_samples(X)) - self.offset_
 
+    @portable
     def predict(self, X: Any) -> Array:
         """-1 for an outlier and 1 for any other row."""
         return _labels(self.distances(X))
 
+    @portable
     def contributions(self, X: Any) -> Array:
         """What each column adds to a row's squared `score_samples`: the largest make it odd.
 
@@ -169,7 +176,8 @@ class PCAOutlierDetector(Saving, OutlierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags = get_tags(self._template).input_tags
+        template = get_tags(self._template)
+        tags.input_tags, tags.array_api_support = template.input_tags, template.array_api_support
         return tags
 
 
@@ -182,7 +190,7 @@ def outlier_map(
     false_alarm_rate: float = FALSE_ALARM_RATE,
 ) -> OutlierMap:
     """The distances of the rows that `pca` was fitted to, and limits drawn from them."""
-    check_is_fitted(pca)
+    pca = on_host(pca)
     table = pca._table(X, fitting=False, sample_weight=sample_weight)
     fitted = distances = _distances(pca, table)
     if table.frequencies is not None:
@@ -194,7 +202,9 @@ def outlier_map(
     components = int(np.count_nonzero(pca.explained_variance_))
     most = tolerated(1 - support_fraction)
     if pca.contamination:  # The search for the bulk has counted the foreign rows already.
-        most = min(most, tolerated(np.average(pca.row_weights_ == 0, weights=table.frequencies)))
+        most = min(
+            most, tolerated(np.average(to_host(pca.row_weights_) == 0, weights=table.frequencies))
+        )
     limits = outlying.limits(fitted, components, false_alarm_rate, most, rounding)
     return OutlierMap(distances[:, 0], distances[:, 1], *limits)
 

@@ -1,5 +1,7 @@
 """Robust PCA for tables."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,17 +9,23 @@ from sklearn.utils.validation import check_is_fitted
 
 from steadypca.arrays import Array
 from steadypca.estimators.base import BasePCA, map_rows
+from steadypca.estimators.cutting import parse_cut
+from steadypca.estimators.devices import portable
 from steadypca.estimators.fitting import Fit
+from steadypca.estimators.streaming import Streaming
 from steadypca.estimators.tables import Table
+from steadypca.estimators.validation import FLAGS, check_choice
 from steadypca.maths.spectrum import Spectrum, complete, orient
 from steadypca.samples import Block, Sample
+from steadypca.samples.device import beside, to_host
 from steadypca.samples.room import require_covariance_room
+from steadypca.samples.outside import is_dask
 from steadypca.screen import Expected, FactorModel, Screened
 from steadypca.screen.filling import has_gaps
 from steadypca.spaces import Space, linear_space
 
 
-class RobustPCA(BasePCA):
+class RobustPCA(Streaming, BasePCA):
     """Principal components from a covariance estimate made for heavy tails.
 
     NaN marks a missing cell, in `fit` and in new rows alike. Sparse input is never made dense.
@@ -65,7 +73,7 @@ class RobustPCA(BasePCA):
     mean_ : (n_features_in_,)
     scale_ : (n_features_in_,) or None
     row_weights_ : (n_samples_,)
-        From 0 to 1: how far each row was trusted in finding the axes.
+        From 0 to 1: how far each row was trusted in finding the axes. Absent after `partial_fit`.
     set_aside_ : SetAside
         The `rows` left out as errors, and their `share` of the raw variance.
     n_missing_ : int
@@ -114,6 +122,11 @@ class RobustPCA(BasePCA):
     def _space(self, screened: Screened, components: int | None = None) -> Space:
         return linear_space(screened.sample, components)
 
+    def _plan(self, shape: tuple[int, int]) -> tuple[int | None, Callable[[Fit], None]]:
+        check_choice("whiten", self.whiten, FLAGS)
+        cutter = parse_cut(self.n_components, self.ramp, shape)
+        return cutter.needed, partial(self._adopt, cutter=cutter)
+
     def _keep_axes(self, fit: Fit, spectrum: Spectrum, count: int) -> None:
         dtype, scale = fit.table.dtype, fit.screened.scale
         self.components_ = orient(complete(spectrum.axes, count)).astype(dtype)
@@ -138,20 +151,28 @@ class RobustPCA(BasePCA):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
+        tags.array_api_support = True
         return tags
 
     def _unproved(self) -> list[str]:
         scaled = ["The columns' scales were fitted to the data."] * (self.scale_ is not None)
         return super()._unproved() + scaled
 
+    @portable
     def inverse_transform(self, X: Any) -> Array:
         """Rows with the given scores. Whitening and scaling are undone; the ramp is not."""
+        if is_dask(X):
+            from steadypca.samples.cluster import map_table
+
+            check_is_fitted(self)
+            return map_table(X, self.inverse_transform, self.n_features_in_)
         scores = self._plain_scores(X)
         loadings = self.components_ if self.scale_ is None else self.components_ * self.scale_
-        rows = scores @ loadings.astype(scores.dtype)
-        rows += self.mean_
+        rows = beside(X, scores) @ beside(X, loadings.astype(scores.dtype))
+        rows += beside(X, self.mean_.astype(scores.dtype))
         return rows
 
+    @portable
     def get_covariance(self) -> Array:
         """The covariance of the probabilistic PCA model, in the units of X."""
         check_is_fitted(self)
@@ -163,6 +184,7 @@ class RobustPCA(BasePCA):
             covariance if self.scale_ is None else covariance * np.outer(self.scale_, self.scale_)
         )
 
+    @portable
     def score_samples(self, X: Any) -> Array:
         """Each row's Gaussian log-likelihood under `get_covariance`, as in scikit-learn.
 
@@ -196,4 +218,4 @@ class RobustPCA(BasePCA):
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean of `score_samples`, by which a grid search can choose `n_components`."""
-        return float(self.score_samples(X).mean())
+        return float(to_host(self.score_samples(X)).mean())

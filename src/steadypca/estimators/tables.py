@@ -10,6 +10,7 @@ from sklearn.utils.validation import validate_data
 
 from steadypca.arrays import Array
 from steadypca.samples import InMemory, Sample, Storage
+from steadypca.samples.device import Device, on_device, to_host
 from steadypca.samples.outside import as_storage
 from steadypca.samples.sparse import SparseBlock, SparseRows
 from steadypca.screen import ColumnNames, refuse_non_finite
@@ -39,18 +40,24 @@ class Table:
     imputed: bool = False
 
 
-def check_table(model: Any, X: Any, *, fitting: bool, sample_weight: Any = None) -> Table:
+def check_table(
+    model: Any, X: Any, *, fitting: bool, sample_weight: Any = None, batch: bool = False
+) -> Table:
     """Record or check the columns of X on the model, and copy nothing that is an array already.
 
     Integers are converted block by block later, and the passes find any cell that is not finite.
+    A `batch` of a stream may be a single row.
     """
-    if (storage := as_storage(X)) is not None:
-        validate_data(model, _heading(storage, fitting), reset=fitting, skip_check_array=True)
+    storage, fewest = as_storage(X), 2 if fitting and not batch else 1
+    if Device.of(X):
+        storage = on_device(X, stay=get_tags(model).array_api_support)
+    if storage is not None:
+        validate_data(model, _heading(storage, fewest), reset=fitting, skip_check_array=True)
         dtype = np.dtype(storage.dtype)
     elif sparse.issparse(X):
-        storage, dtype = _sparse(model, X, fitting)
+        storage, dtype = _sparse(model, X, fitting, fewest)
     else:
-        array = _dense(model, X, fitting)
+        array = _dense(model, X, fitting, fewest)
         storage, dtype = InMemory(array), array.dtype
     return Table(
         storage,
@@ -60,11 +67,11 @@ def check_table(model: Any, X: Any, *, fitting: bool, sample_weight: Any = None)
     )
 
 
-def _heading(storage: Storage, fitting: bool) -> Any:
+def _heading(storage: Storage, fewest: int) -> Any:
     """No rows, under the storage's columns: scikit-learn would load the storage itself."""
-    if len(storage) <= fitting or not storage.shape[1]:
+    if len(storage) < fewest or not storage.shape[1]:
         raise ValueError(
-            f"X has shape {storage.shape}, but {'two rows' if fitting else 'one row'} and one "
+            f"X has shape {storage.shape}, but {'two rows' if fewest > 1 else 'one row'} and one "
             "column are the least."
         )
     empty = np.empty((0, storage.shape[1]))
@@ -75,7 +82,7 @@ def _heading(storage: Storage, fitting: bool) -> Any:
     return pd.DataFrame(empty, columns=list(storage.names))
 
 
-def _sparse(model: Any, X: Any, fitting: bool) -> tuple[Storage, np.dtype[Any]]:
+def _sparse(model: Any, X: Any, fitting: bool, fewest: int) -> tuple[Storage, np.dtype[Any]]:
     if not get_tags(model).input_tags.sparse:
         raise TypeError(
             f"{type(model).__name__} needs dense rows here, and X is sparse. Pass X.toarray(), or "
@@ -87,7 +94,7 @@ def _sparse(model: Any, X: Any, fitting: bool) -> tuple[Storage, np.dtype[Any]]:
         reset=fitting,
         accept_sparse=["csr", "csc", "coo"],
         ensure_all_finite=False,
-        ensure_min_samples=2 if fitting else 1,
+        ensure_min_samples=fewest,
     )
     rows = SparseRows.of(matrix)
     storage = InMemory(rows, SparseBlock)
@@ -97,7 +104,7 @@ def _sparse(model: Any, X: Any, fitting: bool) -> tuple[Storage, np.dtype[Any]]:
     return storage, matrix.dtype
 
 
-def _dense(model: Any, X: Any, fitting: bool) -> Array:
+def _dense(model: Any, X: Any, fitting: bool, fewest: int) -> Array:
     if np.ma.is_masked(X):
         X = np.ma.filled(X.astype(float), np.nan)
     if hasattr(X, "fillna") and any(kind == np.dtype(object) for kind in np.ravel(X.dtypes)):
@@ -112,7 +119,7 @@ def _dense(model: Any, X: Any, fitting: bool) -> Array:
             reset=fitting,
             dtype="numeric",
             ensure_all_finite=False,
-            ensure_min_samples=2 if fitting else 1,
+            ensure_min_samples=fewest,
         )
         if array.dtype.kind in "mM":
             raise ValueError("X holds dates or durations. Convert them to numbers.")
@@ -124,7 +131,13 @@ def _dense(model: Any, X: Any, fitting: bool) -> Array:
 
 
 def _frequencies(sample_weight: Any, rows: int) -> Array:
-    weights = np.asarray(sample_weight, dtype=float)
+    weights = check_frequencies(sample_weight, rows)
+    check_total(float(weights.sum()))
+    return weights
+
+
+def check_frequencies(sample_weight: Any, rows: int) -> Array:
+    weights = np.asarray(to_host(sample_weight), dtype=float)
     if weights.shape not in {(), (rows,)}:
         raise ValueError(f"sample_weight has shape {weights.shape}, but X has {rows} rows.")
     weights = np.broadcast_to(weights, rows)
@@ -132,16 +145,19 @@ def _frequencies(sample_weight: Any, rows: int) -> Array:
         raise ValueError(
             f"sample_weight is {weights[bad[0]]} at row {bad[0]}, which is not a frequency."
         )
-    if not weights.any():
-        raise ValueError("All of sample_weight is zero, so no row is left.")
     if weights.max() > np.finfo(float).max / rows:
         raise ValueError("sample_weight adds up to more than float64 can hold. Scale it down.")
-    if weights.sum() <= 1 + 1e-9:
+    return weights
+
+
+def check_total(total: float) -> None:
+    if not total:
+        raise ValueError("All of sample_weight is zero, so no row is left.")
+    if total <= 1 + 1e-9:
         raise ValueError(
-            f"sample_weight adds up to {weights.sum():.6g}. Weights are frequencies, and a "
+            f"sample_weight adds up to {total:.6g}. Weights are frequencies, and a "
             "variance needs more than one observation. Scale them to add up to the number of rows."
         )
-    return weights
 
 
 def _first_non_number(X: Any) -> str | None:

@@ -1,12 +1,13 @@
 """A few rows, and the products that estimators are built from."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from steadypca.arrays import Array, Index
+from steadypca.samples.threads import in_order
 
 NARROW = 16
 """Up to this many columns, NumPy's loops are faster down the columns than along the rows."""
@@ -59,6 +60,14 @@ class Block:
     rows: Index
     notes: Notes | None = None
     _values: Any = field(default=None, init=False, repr=False)
+
+    bulk: ClassVar[int] = 1
+    """How many cache-sized pieces make one block of this kind."""
+
+    @staticmethod
+    def each(work: Callable[[Any], Any], pieces: Iterable[Any]) -> Iterator[Any]:
+        """The results of work on pieces of this kind of array, in order."""
+        return in_order(work, pieces)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -138,6 +147,10 @@ class Block:
     def project(self, axes: Array) -> Array:
         """Scores (k, m) on the rows of `axes` (k, d). Long rows keep NumPy's loops fast."""
         return axes @ self.values.T
+
+    def squared_scores(self, axes: Array) -> Array:
+        """For each row, the sum of its squared scores on `axes`."""
+        return _squared_lengths(self.project(axes).T)
 
     def combine(self, coefficients: Array) -> Array:
         """Linear combinations of the rows: (k, m) coefficients give (k, d)."""

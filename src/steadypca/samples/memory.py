@@ -24,7 +24,7 @@ class InMemory(Storage):
         return self.block.width(self.array)
 
     def visit(self, work: Work[Result], size: int) -> Iterator[Result]:
-        return in_order(
+        return self.block.each(
             lambda span: work(span[0], self.array[slice(*span), :]), spans(self.shape[0], size)
         )
 
@@ -36,7 +36,7 @@ class InMemory(Storage):
             return add_up(work(a, self.array[a:b, :]) for a, b in pieces[slice(*run)])
 
         with blas.single_threaded() as threads:
-            return add_up(in_order(add_run, spans(len(pieces), -(-len(pieces) // threads))))
+            return add_up(self.block.each(add_run, spans(len(pieces), -(-len(pieces) // threads))))
 
     def take(self, rows: Index) -> Any:
         return self.block.pick(self.array, rows)

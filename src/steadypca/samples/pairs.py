@@ -8,7 +8,6 @@ import numpy as np
 from steadypca.arrays import Array, Index
 from steadypca.samples.sample import BLOCK_CELLS, BLOCK_ROWS, NO_ROWS, Counting, Sample
 from steadypca.samples.storage import Derived, Result, Storage, Work, spans
-from steadypca.samples.threads import in_order
 
 
 def refuse_out_of_reach(storage: Storage) -> None:
@@ -56,7 +55,7 @@ class Pairs(Storage):
 
     def visit(self, work: Work[Result], size: int) -> Iterator[Result]:
         pieces = spans(self.shape[0], size)
-        return in_order(lambda span: work(span[0], self.take(np.arange(*span))), pieces)
+        return self.block.each(lambda span: work(span[0], self.take(np.arange(*span))), pieces)
 
     def to_rows(self, weights: Array) -> Array:
         """Give both rows of each pair its weight. A row that was left over gets 1."""

@@ -162,7 +162,8 @@ class Sample:
 
     @property
     def _block_size(self) -> int:
-        return min(max(BLOCK_CELLS // max(self.storage.width, 1), 1), BLOCK_ROWS)
+        rows = min(max(BLOCK_CELLS // max(self.storage.width, 1), 1), BLOCK_ROWS)
+        return rows * self.storage.block.bulk
 
     def _on_blocks(self, function: Callable[[Block], Result]) -> Work[Result]:
         # The work may be sent to another machine, so it must not refer to the storage.
