@@ -8,6 +8,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from support import ESTIMATORS, assert_close, planted
 
 from steadypca import RobustPCA
@@ -52,6 +53,7 @@ def frame_with_an_empty_partition(*_):
 STORAGES = {
     "dense": lambda *_: np.asfortranarray(X),
     "Gram factor": lambda *_: np.pad(X, [(0, 0), (0, 300)]),
+    "sparse": lambda *_: csr_array(X),
     "chunks": lambda *_: Chunks(np.split(X, [1, 1, 299])),
     "memory map": memory_map,
     "CSV": csv,

@@ -24,7 +24,7 @@ from steadypca.samples.threads import in_order
 
 # Enough to tell numbers from text in a column that has turned out not to be empty.
 _REJUDGED_CELLS = 30
-# Below this many rows, handing a column to a thread costs more than converting it.
+# Below this many rows of text, handing a column to a thread costs more than converting it.
 _THREADED_ROWS = 10_000
 
 
@@ -112,8 +112,7 @@ class TableFile:
             if part is None and is_last:
                 chunk = self._without_sum(chunk, sums)
             elif part is None:
-                with np.errstate(all="ignore"):
-                    sums = np.nansum(chunk.numbers.to_numpy(), 0) + (0 if sums is None else sums)
+                sums = _column_sums(chunk.numbers.to_numpy(), 0 if sums is None else sums)
             yield chunk
 
     def _convert(
@@ -151,7 +150,8 @@ class TableFile:
             j, (name, unit) = job
             X[:, j] = self._plan.notation.read(name, cells[name], unit, rows)
 
-        run = in_order if len(rows) >= _THREADED_ROWS else map
+        is_text = pa.string() in cells.select(self.columns).schema.types
+        run = in_order if is_text and len(rows) >= _THREADED_ROWS else map
         list(run(fill, list(enumerate(self._plan.units.items()))))
         return X
 
@@ -184,6 +184,14 @@ def _join(batches: list[pa.Table]) -> pa.Table:
     if not any(batches):
         raise TableError("the table has no rows.")
     return pa.concat_tables(batches)
+
+
+def _column_sums(X: Array, earlier: Array | float) -> Array:
+    with np.errstate(all="ignore"):
+        sums = X.sum(axis=0)
+        # nansum copies its input, so it gets only the columns that need it.
+        sums[np.isnan(sums)] = np.nansum(X[:, np.isnan(sums)], axis=0)
+        return sums + earlier
 
 
 def _without(table: Table, rows: list[int]) -> Table:

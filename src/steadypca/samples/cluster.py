@@ -15,6 +15,7 @@ import dask.array as da
 import numpy as np
 from dask.delayed import Delayed
 from dask.highlevelgraph import HighLevelGraph
+from dask.task_spec import DataNode, Task, TaskRef
 
 from steadypca.arrays import Array
 from steadypca.samples.storage import Result, Storage, Work, add_up, spans
@@ -84,11 +85,12 @@ class Cluster(Storage):
         name, layer = self._tasks(add_up, work, size)
         level: list[Any] = [(name, i, 0) for i in range(len(self._parts))]
         while len(level) > 1:
-            sums = {
-                (f"add-{name}", len(level), first): (_add, *level[first:last])
+            sums = [
+                Task((f"add-{name}", len(level), first), _add, *map(TaskRef, level[first:last]))
                 for first, last in spans(len(level), FAN_IN)
-            }
-            layer, level = layer | sums, list(sums)
+            ]
+            level = [task.key for task in sums]
+            layer.update(zip(level, sums, strict=True))
         return Delayed(level[0], self._with(name, layer), layer=name).compute()
 
     def defer(self, work: Work[Any], size: int, like: Any) -> Any:
@@ -99,17 +101,25 @@ class Cluster(Storage):
     def _tasks(
         self, gather: Callable[[Any], Any], work: Work[Any], size: int
     ) -> tuple[str, dict[Any, Any]]:
-        """A task for each partition. The work is a task of its own, so a worker gets it once."""
+        """A task for each partition. The work has a key of its own, so a worker gets it once."""
         name = _name("pass")
-        job = partial(_work_on, gather, work, size)
-        layer: dict[Any, Any] = {f"work-{name}": (lambda: job,)}
-        for i, (key, start, length) in enumerate(self._parts):
-            layer[name, i, 0] = (operator.call, f"work-{name}", key, start, length)
-        return name, layer
+        job = DataNode(f"work-{name}", partial(_work_on, gather, work, size))
+        tasks = [
+            Task((name, i, 0), operator.call, job.ref(), TaskRef(key), start, length)
+            for i, (key, start, length) in enumerate(self._parts)
+        ]
+        return name, {task.key: task for task in [job, *tasks]}
 
     def _with(self, name: str, layer: dict[Any, Any]) -> HighLevelGraph:
         layers, needs = self._graph.layers, self._graph.dependencies
         return HighLevelGraph({**layers, name: layer}, {**needs, name: set(layers)})
+
+
+def map_table(X: Any, function: Callable[[Array], Array], columns: int) -> Any:
+    """A lazy Dask array of `function` of the rows of X, which gives so many `columns`."""
+    cluster = Cluster.of(X)
+    like = np.broadcast_to(np.zeros((), cluster.dtype), (len(cluster), columns))
+    return cluster.defer(lambda _, rows: function(rows), len(cluster), like)
 
 
 def _name(kind: str) -> str:

@@ -17,8 +17,11 @@ from steadypca.samples.threads import in_order
 LARGE_BYTES = 200 * 10**6
 """More numbers than this stay on disk. Reading text whole takes about five times its size."""
 
-WINDOW_BYTES = 2**24
-"""The most of a file that is mapped at once to pick rows from."""
+WINDOW_BYTES = 2**26
+"""The most of a file that one thread maps at once, and so may make resident."""
+
+TILE_CELLS = 2**17
+"""Columns are turned into rows and written 1 MB at a time, which stays in cache."""
 
 
 @dataclass(frozen=True)
@@ -45,12 +48,17 @@ class OnDisk(Storage):
     def _run(self, start: int, stop: int) -> Array:
         """Consecutive rows, which are read only when they are used."""
 
+    @property
+    def _window(self) -> int:
+        return max(WINDOW_BYTES // (8 * self.shape[1]), 1)
+
     def visit(self, work: Work[Result], size: int) -> Iterator[Result]:
-        return in_order(lambda span: work(span[0], self._run(*span)), spans(len(self), size))
+        pieces = spans(len(self), min(size, self._window))
+        return in_order(lambda span: work(span[0], self._run(*span)), pieces)
 
     def take(self, rows: Index) -> Any:
-        window = max(WINDOW_BYTES // (8 * self.shape[1]), 1)
-        runs = np.split(rows, np.flatnonzero(np.diff(rows // window)) + 1) if len(rows) else []
+        breaks = np.flatnonzero(np.diff(rows // self._window)) + 1
+        runs = np.split(rows, breaks) if len(rows) else []
         taken = [self._run(run[0], run[-1] + 1)[run - run[0]] for run in runs]
         return np.concatenate(taken or [np.empty((0, self.shape[1]))])
 
@@ -91,10 +99,11 @@ class Spool(OnDisk):
                 yield start, chunk
 
         def write(job: tuple[int, Array]) -> None:
-            rows = np.ascontiguousarray(job[1], np.float64)
+            start, chunk = job
             with lock:
-                self._file.seek(self._offset(job[0]))
-                self._file.write(rows.data)
+                self._file.seek(self._offset(start))
+                for span in spans(len(chunk), max(TILE_CELLS // self.shape[1], 1)):
+                    self._file.write(np.ascontiguousarray(chunk[slice(*span)], np.float64).data)
 
         for _ in in_order(write, placed()):
             pass

@@ -8,11 +8,16 @@ from steadypca.samples import disk
 from steadypca.samples.storage import Storage
 
 
+def is_dask(X: Any) -> bool:
+    """Told by its class, as xarray's arrays have Dask's methods even when they are in memory."""
+    return type(X).__module__.startswith("dask")
+
+
 def as_storage(X: Any) -> Storage | None:
     """The storage for a Dask collection or a large memory map, or X if it is one already."""
     if isinstance(X, Storage):
         return X
-    if hasattr(X, "__dask_graph__") and type(X).__module__.startswith("dask"):
+    if is_dask(X):
         from steadypca.samples.cluster import Cluster
 
         return Cluster.of(X)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from steadypca.arrays import Array, Index
-from steadypca.samples import InMemory, Sample
-from steadypca.samples.sample import NO_ROWS
+from steadypca.samples import Block, InMemory, Sample
+from steadypca.samples.sample import BLOCK_CELLS, NO_ROWS
+from steadypca.samples.storage import Selection
 from steadypca.screen.columns import Cells, ColumnNames, Profile, name_cell
 from steadypca.screen.errors import SetAside, Tail
 from steadypca.screen.filling import with_constants
@@ -176,9 +177,16 @@ def _deviations(sample: Sample, sizes: Array, centred: bool, clip: bool) -> Arra
 
 def _share(sample: Sample, rows: Index, centred: bool, size: float) -> float:
     """The share of the plain sum of squares that goes away with these masked `rows`."""
-    errors = sample.over(InMemory(sample.storage.take(rows), sample.storage.block))
-    far = errors.whole().cells_beyond(np.full(sample.shape[1], size))
-    largest = np.abs(far[2] - sample.offset[far[1]]).max(initial=size)
+    errors = sample.over(Selection(sample.storage, rows))
+    if len(rows) * sample.storage.width <= BLOCK_CELLS:  # One pass then does for two.
+        errors = sample.over(InMemory(sample.storage.take(rows), sample.storage.block))
+    limits = np.full(sample.shape[1], size)
+
+    def farthest(block: Block) -> tuple[list[float]]:
+        _, columns, values = block.cells_beyond(limits)
+        return ([np.abs(values - block.offset[columns]).max(initial=size)],)
+
+    largest = max(errors.reduce(farthest)[0])
     sums, squares = _sums(sample.scaled(np.full(sample.shape[1], size)))
     sums, squares = sums * (size / largest), squares.sum() * (size / largest) ** 2
     kept = squares - centred * (sums @ sums) / sample.count
