@@ -92,6 +92,18 @@ def test_alignment_stops_tied_axes_and_signs_from_jumping():
     assert np.isfinite(aligned[3].certificate(X[750:1250]).radius)
 
 
+@pytest.mark.parametrize("cut", [3, (1, 3), None])
+def test_alignment_follows_axes_whose_variances_have_crossed(cut):
+    earlier = RobustPCA(3).fit(rows(0, 2000, [25, 9, 4, 1, 0]))
+    X = rows(1, 2000, [25, 4, 9, 1, 0])
+    plain, aligned = (RobustPCA(cut, whiten=True).fit(X) for _ in range(2))
+    aligned.align_to(earlier)
+    assert np.vecdot(aligned.components_[:3], earlier.components_).min() > 0.99
+    order = [0, 2, 1, 3, 4][: plain.n_components_]
+    assert_allclose(aligned.explained_variance_, plain.explained_variance_[order])
+    assert_allclose(np.abs(aligned.transform(X)), np.abs(plain.transform(X))[:, order])
+
+
 @pytest.mark.parametrize("kind", [RobustPCA, RobustFunctionalPCA, RobustKernelPCA])
 def test_alignment_works_in_every_space(kind):
     X = rows(0, 800, [9, 9, 0.1, 0.1, 0.1]) @ rotation(5)

@@ -38,10 +38,11 @@ class Turning:
     """Other bases for the span of a fitted `BasePCA`."""
 
     def align_to(self: Any, earlier: Any, X: Any = None) -> Any:
-        """Make the signs, and the axes of near-tied components, follow an earlier fit.
+        """Make the signs, the order, and the axes of near-tied components, follow an earlier fit.
 
         The span does not change. Among components that either fit cannot tell apart, the axes
-        turn, and `explained_variance_` becomes the variance along each turned axis.
+        turn, and `explained_variance_` becomes the variance along each turned axis. Where two
+        variances have crossed, each axis keeps its earlier place, so they need not descend.
 
         Parameters
         ----------
@@ -58,9 +59,11 @@ class Turning:
         count = len(overlap)
         variances = self.explained_variance_[:count].astype(float)
         tied = near_ties(variances, self.effective_rows_)
-        before = near_ties(earlier.explained_variance_[:count], earlier.effective_rows_)
+        before = near_ties(-np.sort(-earlier.explained_variance_)[:count], earlier.effective_rows_)
         tied[: len(before)] |= before
-        rotation = alignment(overlap, tied & (variances[1:] > 0))
+        # Axes past the rank are arbitrary, and stay last.
+        rank, rotation = np.count_nonzero(variances), np.eye(count)
+        rotation[:rank, :rank] = alignment(overlap[:rank, :rank], tied[: rank - 1])
         self._turn(rotation)
 
         turned = np.square(rotation) @ variances

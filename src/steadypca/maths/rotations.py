@@ -1,12 +1,16 @@
 """Turning components among themselves: towards an earlier fit, or towards simple loadings."""
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from steadypca.arrays import Array, Index
 
 TIE = 5.0
 """Two equal variances differ by under this many times 1 / sqrt(rows) of their size, 95% of the
 time: twice the length of two standard Gaussians."""
+
+STAY = 1e-9
+"""A faint pull to stay put, which settles what the earlier axes leave open."""
 
 VARIMAX_STEPS, VARIMAX_TOLERANCE = 1000, 1e-10
 
@@ -23,19 +27,22 @@ def alignment(overlap: Array, tied: Array) -> Array:
     Parameters
     ----------
     overlap : (k, j)
-        V U'. Axes past the earlier fit's last are left as they are.
+        V U', with j at most k. Axes that match no earlier one take the places left.
     tied : (k - 1,) bool
-        Neighbours that may mix. Any other axis can only change its sign.
+        Neighbours that may mix. Any other axis can only change its sign and its place.
     """
-    rotation = np.eye(len(overlap))
-    groups: list[Index] = np.split(np.arange(len(overlap)), np.flatnonzero(~tied) + 1)
+    count = len(overlap)
+    targets = np.pad(overlap, [(0, 0), (0, count - overlap.shape[1])])
+    groups: list[Index] = np.split(np.arange(count), np.flatnonzero(~tied) + 1)
+    # Variances cross, so a group takes the places of the earlier axes that lie most in its span.
+    within = np.vstack([[np.square(targets[group]).sum(axis=0)] * len(group) for group in groups])
+    _, matches = linear_sum_assignment(within + STAY * np.eye(count), maximize=True)
+    rotation = np.zeros((count, count))
     for group in groups:
-        targets = np.zeros((len(group), len(group)))
-        known = group[group < overlap.shape[1]]
-        targets[:, : len(known)] = overlap[np.ix_(group, known)]
-        # Procrustes' problem. A faint pull to stay put settles what the earlier axes leave open.
-        left, _, right = np.linalg.svd(targets + 1e-9 * np.eye(len(group)))
-        rotation[np.ix_(group, group)] = (left @ right).T
+        places = np.sort(matches[group])
+        # Procrustes' problem.
+        left, _, right = np.linalg.svd(targets[np.ix_(group, places)] + STAY * np.eye(len(group)))
+        rotation[np.ix_(places, group)] = (left @ right).T
     return rotation
 
 
