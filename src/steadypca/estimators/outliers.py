@@ -201,10 +201,10 @@ def outlier_map(
     rounding = float(np.sqrt(float(np.finfo(table.dtype).eps) * pca.total_variance_))
     components = int(np.count_nonzero(pca.explained_variance_))
     most = tolerated(1 - support_fraction)
-    if pca.contamination:  # The search for the bulk has counted the foreign rows already.
-        most = min(
-            most, tolerated(np.average(to_host(pca.row_weights_) == 0, weights=table.frequencies))
-        )
+    weights = getattr(pca, "row_weights_", None)  # A model that was saved has none.
+    if pca.contamination and weights is not None:
+        # The search for the bulk has counted the foreign rows already.
+        most = min(most, tolerated(np.average(to_host(weights) == 0, weights=table.frequencies)))
     limits = outlying.limits(fitted, components, false_alarm_rate, most, rounding)
     return OutlierMap(distances[:, 0], distances[:, 1], *limits)
 

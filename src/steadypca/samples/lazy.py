@@ -5,14 +5,15 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from steadypca.arrays import Array
 from steadypca.samples.block import Block
 from steadypca.samples.sample import Sample
 
 
-class LazyRows:
-    """Made by one pass over the rows whenever it is computed, converted or iterated over.
+class LazyRows(NDArrayOperatorsMixin):
+    """Made by one pass over the rows whenever it is converted, compared, indexed or iterated over.
 
     It refers to the rows, which a saved model must not: a pickled or deep copy is None.
     """
@@ -32,6 +33,15 @@ class LazyRows:
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.asarray(self.compute(), dtype)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if any(isinstance(out, LazyRows) for out in options.get("out", ())):
+            return NotImplemented
+        arrays = (each.compute() if isinstance(each, LazyRows) else each for each in inputs)
+        return getattr(ufunc, method)(*arrays, **options)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.compute()[index]
 
     def __iter__(self) -> Iterator[float]:
         return chain.from_iterable(self._sample.stream(self._function))

@@ -18,6 +18,9 @@ from steadypca.samples.sample import NO_ROWS
 SEARCH_ROWS = 2000
 """Leaves the share of foreign rows in the subsample about 0.01 off."""
 
+LIMIT_ROWS = 500_000
+"""From twice this many rows, so many set the limit, and no distance is kept for the others."""
+
 FEWEST_ROWS = 6
 """Fewer rows have no tail to speak of."""
 
@@ -38,7 +41,6 @@ def tolerated(contamination: float) -> float:
 
 def foreign_rows(sample: Sample, contamination: float, seed: int) -> Index:
     """The rows that do not belong with the bulk. Those masked already count towards the share."""
-    counted = sample.counting.of(0, sample.shape[0])
     weights = sample.counting.weights
     total = sample.shape[0] if weights is None else weights.sum()
     least = (1 - tolerated(contamination)) * total / sample.count
@@ -54,12 +56,21 @@ def foreign_rows(sample: Sample, contamination: float, seed: int) -> Index:
             squares[slab.excludes(block, frame.centre)] = np.inf
         return squares
 
-    squares = sample.shifted(frame.centre).map(distances)
-    # The limit is set afresh from all rows, whose tail reaches farther than the subsample's.
+    # The limit is set afresh from more rows, whose tail reaches farther than the subsample's.
+    about = sample.shifted(frame.centre)
+    judged = about.thinned(LIMIT_ROWS, seed)
+    squares, counted = judged.map(distances), judged.counting.of(0, judged.shape[0])
     drawn = squares[choose_rows(len(squares), len(squares), seed, counted)]
     within = drawn[np.isfinite(drawn)]
     limit = excess(within, _spare(len(within), least * len(within))).limit
-    return np.flatnonzero((np.isinf(squares) | (squares > limit)) & (counted > 0))
+
+    def foreign(squares: Array, weights: Array) -> Array:
+        return (np.isinf(squares) | (squares > limit)) & (weights > 0)
+
+    if judged is about:
+        return np.flatnonzero(foreign(squares, counted))
+    (found,) = about.reduce(lambda block: ([block.rows[foreign(distances(block), block.weights)]],))
+    return np.concatenate(found)
 
 
 def _peel(rows: Block, least: float, seed: int) -> tuple[Frame | None, list[Slab]]:
