@@ -57,10 +57,10 @@ def test_iterating_gives_the_direct_fit(iterating, estimator, center, rows):
     assert_same_fit(*both(iterating, rows, (3, 5), estimator=estimator, center=center), 1e-6)
 
 
-def test_the_default_has_the_same_axes_and_variances_within_a_standard_error(iterating):
+def test_the_default_has_the_same_axes_and_variances_within_a_percent(iterating):
     iterated, direct = both(iterating, X, 5)
     assert_close(iterated.components_, direct.components_, 1e-6)
-    assert_close(iterated.explained_variance_ / direct.explained_variance_, np.ones(5), 0.047)
+    assert_close(iterated.explained_variance_ / direct.explained_variance_, np.ones(5), 0.01)
     assert iterated.effective_rows_ == pytest.approx(direct.effective_rows_, rel=0.02)
 
 
@@ -77,6 +77,15 @@ def test_variances_past_the_rank_are_zero(iterating):
     assert RobustPCA().fit(X[:, :3] @ X[:3]).n_components_ <= 3
 
 
+def test_repeated_wide_rows_give_the_classical_fit():
+    rows = X[np.r_[:40, 0, 0, 7]]
+    lengths, axes = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)[1:]
+    pca = RobustPCA(5, estimator="empirical").fit(rows)
+    assert pca.solver_ == "gram"
+    assert_close(pca.singular_values_, lengths[:5])
+    assert largest_angle(pca.components_, axes[:5]) < 1e-6
+
+
 def test_chunks_iterate_to_the_same_fit(iterating):
     iterating()
     chunked = RobustPCA(3).fit(Chunks(np.split(X, [1, 500])))
@@ -90,9 +99,7 @@ def test_a_cut_past_the_first_axes_grows_the_spectrum(iterating, options):
     assert_same_fit(iterated, direct, 1e-6)
 
 
-@pytest.mark.parametrize(
-    "rows", [X, SLOPE[:, :280] / np.arange(1, 281) ** -0.1], ids=["floor", "slope"]
-)
+@pytest.mark.parametrize("rows", [X, SLOPE * np.arange(1, 301) ** 0.1], ids=["floor", "slope"])
 def test_auto_cuts_a_partial_spectrum_like_a_whole_one(iterating, rows):
     iterated, direct = both(iterating, rows)
     assert abs(iterated.n_components_ - direct.n_components_) <= direct.n_components_ // 10

@@ -12,7 +12,7 @@ from steadypca.arrays import Array
 from steadypca.covariance.noise import sampling_noise
 from steadypca.estimators.fitting import Fit
 from steadypca.maths import cuts
-from steadypca.maths.automatic import Extent, above_noise, automatic
+from steadypca.maths.automatic import Extent, automatic, axes_read
 from steadypca.maths.cuts import Cut, components
 from steadypca.maths.filters import Filter, LipschitzFunction, Ramp
 from steadypca.maths.movement import Noise
@@ -52,7 +52,7 @@ class Cutter:
         if self.share is not None:
             return (kept := len(self._cut(fit).weights)), kept
         noise, extent = spectrum_with_noise(fit)
-        return above_noise(noise, extent), len(automatic(noise, extent, self.smooth).weights)
+        return axes_read(noise, extent), len(automatic(noise, extent, self.smooth).weights)
 
     def __call__(self, fit: Fit) -> Cut:
         cut, solved = self._cut(fit), len(fit.variances)

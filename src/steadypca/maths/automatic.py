@@ -100,9 +100,12 @@ def automatic(noise: Noise, extent: Extent, smooth: bool) -> Cut:
     return Cut(weights, reason, ramp if full < kept else None, movement)
 
 
-def above_noise(noise: Noise, extent: Extent) -> int:
-    """The number of leading components that noise cannot explain."""
-    return _before_noise(noise.eigenvalues / _noise_edges(noise, extent))
+def axes_read(noise: Noise, extent: Extent) -> int:
+    """How many axes of a partial spectrum decide the cut: all, if a later one might change it."""
+    heights = noise.eigenvalues / _noise_edges(noise, extent)
+    real = _before_noise(heights)
+    floor = _above_floor(noise, heights, real, extent.dimension)
+    return floor if floor and heights[-1] <= CLEAR_HEIGHT else real
 
 
 def _before_noise(heights: Array) -> int:

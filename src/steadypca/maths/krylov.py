@@ -27,9 +27,9 @@ TIED = 1e-9
 """Eigenvalues this close, relatively, are taken for copies of one."""
 
 MOST_STEPS = 3000
-"""Ten axes of pure noise in 20,000 columns take about 300 steps of the narrowest block."""
+"""Ten axes of pure noise in 20,000 columns take about 400 steps of the narrowest block."""
 
-BASIS_PER_AXIS, BASIS_BLOCKS, LEAST_BASIS = 2, 10, 64
+BASIS_PER_AXIS, BASIS_BLOCKS, LEAST_BASIS = 2, 10, 128
 """The basis is restarted at this size. A larger one saves few steps, and each costs more."""
 
 

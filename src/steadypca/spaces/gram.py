@@ -35,14 +35,25 @@ class GramSpace:
             self._rows = sample.scaled(scale).whole()
         self._basis: Array | None = None
         with blas.threaded_for(sample.shape[0] ** 2 * sample.shape[1]):
-            factor, self._pivots = cholesky_factor(self._rows.inner(self._rows))
+            products = self._rows.inner(self._rows)
+            factor, self._pivots = cholesky_factor(products)
             self._triangle = factor[self._pivots]
-            pivots = self._triangle.diagonal()
-            independent = len(pivots) == np.count_nonzero(self._rows.weights)
-            steady = independent and pivots.min() > WELL_CONDITIONED * pivots.max()
-            if not steady and type(self._rows) is Block:
-                factor, self._basis = _orthogonal_factors(self._rows.values)
+            if type(self._rows) is Block:
+                factor = self._steadied(factor, products)
         self.coordinates = Sample(InMemory(np.hstack([heavy, factor])), sample.counting)
+
+    def _steadied(self, factor: Array, products: Array) -> Array:
+        """F, if the pivots are far from dependent and each other row repeats one; or a new F."""
+        rows, pivots, squares = self._rows.values, self._pivots, products.diagonal()
+        others = np.setdiff1d(np.flatnonzero(self._rows.weights), pivots)
+        lengths = self._triangle.diagonal()
+        if len(pivots) and lengths.min() > WELL_CONDITIONED * lengths.max():
+            twins = pivots[(squares[pivots] - 2 * products[np.ix_(others, pivots)]).argmin(axis=1)]
+            if all(np.array_equal(rows[i], rows[j]) for i, j in zip(others, twins, strict=True)):
+                factor[others] = factor[twins]
+                return factor
+        factor, self._basis = _orthogonal_factors(rows)
+        return factor
 
     def lift(self, vectors: Array) -> Array:
         if self._basis is not None:
