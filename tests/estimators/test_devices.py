@@ -17,6 +17,7 @@ from steadypca import (
     RobustKernelPCA,
     RobustPCA,
     SetAsideWarning,
+    load,
 )
 from steadypca.samples import device
 from steadypca.samples.device import to_host
@@ -126,6 +127,18 @@ def test_covariance(B):
     assert_there(there.covariance_, here.covariance_)
     assert_there(there.mahalanobis(away(B)), here.mahalanobis(B))
     assert there.score(away(B)) == pytest.approx(here.score(B))
+
+
+def test_a_saved_model_comes_back_on_the_host(B, tmp_path):
+    RobustPCA(2).fit(away(B)).save(tmp_path / "model.npz")
+    assert_close(load(tmp_path / "model.npz").components_, RobustPCA(2).fit(B).components_)
+
+
+def test_the_iterative_solver(monkeypatch):
+    monkeypatch.setattr("steadypca.spaces.solver.has_room", lambda numbers: False)
+    pca = RobustPCA(2)
+    assert_served(pca, planted(400, 80))
+    assert pca.solver_ == "iterative"
 
 
 def test_bad_input_is_named(B):

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from support import assert_close, assert_same_fit, largest_angle, planted, rotation
 
-from steadypca import RobustCovariance, RobustPCA, SetAsideWarning
+from steadypca import RobustCovariance, RobustPCA, SetAsideWarning, load
 from steadypca.estimators import stream
 
 CAPACITY = 1000
@@ -128,6 +128,7 @@ def test_missing_cells_and_a_sensor_that_is_out_for_a_while():
     complete = RobustPCA(2).fit(X)
     X[np.random.default_rng(1).random(X.shape) < 0.1] = np.nan
     X[2000:3200, 0] = np.nan
+    X = np.vstack([np.full((600, 6), np.nan), X])
     pca = streamed(RobustPCA(2), X)
     assert_alike(pca, complete, 2, 0.05)
     assert pca.n_missing_ == np.isnan(X).sum()
@@ -168,9 +169,9 @@ def test_looking_does_not_change_the_stream_and_fit_ends_it(B):
 
 def test_a_bad_batch_loses_nothing():
     X, pca = planted(4000), RobustPCA(2, errors="keep")
-    pca.partial_fit(X[:900])
+    pca.partial_fit(X[:1100])
     for cell, message in [(np.inf, "infinity at row 2500, column 1"), (1e300, r"1e\+300 at row")]:
-        bad = X[900:].copy()
+        bad = X[1100:].copy()
         bad[2500, 1] = cell
         with pytest.raises(ValueError, match=message):
             pca.partial_fit(bad)
@@ -180,7 +181,7 @@ def test_a_bad_batch_loses_nothing():
         pca.partial_fit(X[:2], sample_weight=[1, -1])
     with pytest.raises(ValueError, match="middle of a stream"):
         pca.set_params(scale=True).partial_fit(X)
-    assert_same_fit(pca.set_params(scale=False).partial_fit(X[900:]), streamed(pca, X), 1e-12)
+    assert_same_fit(pca.set_params(scale=False).partial_fit(X[1100:]), streamed(pca, X), 1e-12)
 
 
 def test_a_batch_may_be_overwritten_afterwards(B):
@@ -227,3 +228,17 @@ def test_error_bars_and_certificates_follow_a_stream():
     for bars in (pca.uncertainty(X, 0.99).variances, pca.certificate(X, kurtosis=3).variances):
         assert (bars[:, 0] < [64, 16]).all()
         assert (bars[:, 1] > [64, 16]).all()
+
+
+def test_a_stream_is_saved_as_its_fit(tmp_path):
+    X = planted(3000)
+    streamed(RobustPCA(2), X).save(tmp_path / "model.npz")
+    assert_same_fit(load(tmp_path / "model.npz"), streamed(RobustPCA(2), X), 0)
+
+
+def test_a_first_stretch_that_cannot_be_screened_names_a_way_out_that_works():
+    X, pca = planted(3000), RobustPCA(2)
+    X[::5, 0] = X[1::5, 0] = -9999
+    with pytest.raises(ValueError, match=r"Rows 0 to 499 of the stream.*errors='keep'"):
+        pca.partial_fit(X[:900]).partial_fit(X[900:])
+    assert pca.set_params(errors="keep").partial_fit(X[900:]).n_samples_ == 3000

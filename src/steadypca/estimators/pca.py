@@ -18,8 +18,8 @@ from steadypca.estimators.validation import FLAGS, check_choice
 from steadypca.maths.spectrum import Spectrum, complete, orient
 from steadypca.samples import Block, Sample
 from steadypca.samples.device import beside, to_host
-from steadypca.samples.room import require_covariance_room
 from steadypca.samples.outside import is_dask
+from steadypca.samples.room import require_covariance_room
 from steadypca.screen import Expected, FactorModel, Screened
 from steadypca.screen.filling import has_gaps
 from steadypca.spaces import Space, linear_space

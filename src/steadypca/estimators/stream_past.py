@@ -59,9 +59,9 @@ class Past:
     @classmethod
     def before(cls, values: Array, settings: Settings) -> "Past":
         """No rows yet, in a frame that suits these first ones."""
-        few = np.ma.masked_invalid(values[:: -(-len(values) // PROFILE_ROWS)])
-        origin = settings.centred * np.ma.median(few, axis=0).filled(0)
-        sizes = np.ma.median(np.ma.masked_equal(abs(few - origin), 0), axis=0).filled(0)
+        few = values[:: -(-len(values) // PROFILE_ROWS)]
+        origin = settings.centred * _medians(few)
+        sizes = _medians(np.where(few == origin, np.nan, np.abs(few - origin)))
         sizes = sizes if settings.scale else np.full(len(sizes), sizes.max())
         units, columns = np.ldexp(1.0, np.frexp(sizes)[1]), len(sizes)
         nothing = Rows.none(columns), NO_ROWS, Moments.none(columns), NO_ROWS
@@ -156,3 +156,9 @@ class Past:
         )
         left, whole = (part.about(centred).diagonal() @ weights for part in (kept, raw))
         return SetAside(rows, float(1 - left / whole))
+
+
+def _medians(rows: Array) -> Array:
+    """Of the cells that are not missing, or 0 for a column that has none."""
+    middle = np.count_nonzero(~np.isnan(rows), axis=0) // 2
+    return np.nan_to_num(np.sort(rows, axis=0)[middle, np.arange(rows.shape[1])])

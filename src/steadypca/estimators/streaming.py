@@ -55,17 +55,15 @@ class Streaming:
         try:
             if (table := self._batch(X)) is None:
                 return self
-            if stream is None:
-                stream = self._begin(table, settings)
-            _add(stream, table, sample_weight, settings)
+            stream = self._begin(table, settings) if stream is None else _under(stream, settings)
+            _add(stream, table, sample_weight)
         except BaseException:
             for key in set(COLUMNS) - set(columns):
                 state.pop(key, None)
             raise
         if not state.get("_stale"):
-            for key in [key for key in state if _is_fitted_name(key)]:
-                del state[key]
-        self._stream, self._stale, self.n_samples_seen_ = stream, True, stream.rows
+            self._unsettle()
+        self._stream, self.n_samples_seen_ = stream, stream.rows
         self._like = beside(X, np.empty(0, np.float32))  # Unlike a namespace, it can be pickled.
         return self
 
@@ -110,7 +108,7 @@ class Streaming:
                 fit, missing = stream.fit(components)
                 adopt(fit)
         except BaseException as error:
-            self._stale = True
+            self._unsettle()
             if not isinstance(error, ValueError):
                 raise
             rows = f"{stream.rows} row{'s' * (stream.rows > 1)}"
@@ -118,6 +116,11 @@ class Streaming:
         del vars(self)["row_weights_"]
         self.n_missing_ = missing
         move_fit(self, Device.of(self._like))
+
+    def _unsettle(self) -> None:
+        for name in [*filter(_is_fitted_name, vars(self))]:
+            delattr(self, name)
+        self._stale = True
 
     def __sklearn_is_fitted__(self) -> bool:
         self._settle()
@@ -138,7 +141,8 @@ def end_stream(model: Any) -> None:
 
 
 def _is_fitted_name(name: str) -> bool:
-    return name.endswith("_") and not name.startswith("_") and name not in COLUMNS
+    """Whether an attribute is one of those that wait until they are asked for."""
+    return name.endswith("_") and name[0] != "_" and name not in (*COLUMNS, "n_samples_seen_")
 
 
 def _streamable(settings: Settings) -> Settings:
@@ -155,15 +159,21 @@ def _streamable(settings: Settings) -> Settings:
     return settings
 
 
-def _add(stream: Stream, table: Table, sample_weight: Any, settings: Settings) -> None:
-    if (
-        settings != stream.settings
-        and replace(settings, seed=stream.settings.seed) != stream.settings
-    ):
+def _under(stream: Stream, settings: Settings) -> Stream:
+    """The stream with the model's present settings. It keeps its first seed."""
+    if settings != stream.settings:
+        settings = replace(settings, seed=stream.settings.seed)
+    if settings == stream.settings:
+        return stream
+    if stream.past is not None:
         raise ValueError(
             "estimator, center, scale and errors cannot change in the middle of a stream. Set "
             "them back, or start again from sklearn.base.clone(model)."
         )
+    return replace(stream, settings=settings)
+
+
+def _add(stream: Stream, table: Table, sample_weight: Any) -> None:
     storage, (rows, columns), size = table.storage, table.storage.shape, stream.size
     weights = None if sample_weight is None else check_frequencies(sample_weight, rows)
     kind, origin = storage.block, np.zeros(columns)

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from steadypca.arrays import Array
+from steadypca.estimators.devices import on_host, portable, portable_change
 from steadypca.maths.rotations import alignment, near_ties, varimax
 from steadypca.maths.spectrum import orient
 
@@ -37,6 +38,7 @@ class Varimax:
 class Turning:
     """Other bases for the span of a fitted `BasePCA`."""
 
+    @portable_change
     def align_to(self: Any, earlier: Any, X: Any = None) -> Any:
         """Make the signs, the order, and the axes of near-tied components, follow an earlier fit.
 
@@ -55,6 +57,7 @@ class Turning:
         -------
         self
         """
+        earlier = on_host(earlier)
         overlap = overlap_between(self, earlier, X)
         count = len(overlap)
         variances = self.explained_variance_[:count].astype(float)
@@ -77,6 +80,7 @@ class Turning:
             self.component_weights_ = self.cut_.weights.astype(self.component_weights_.dtype)
         return self
 
+    @portable
     def varimax(self: Any, *, normalise: bool = True) -> Varimax:
         """Rotate the kept components by Kaiser's varimax criterion. The model does not change.
 
@@ -114,8 +118,7 @@ _GROWING = {"explained_variance_": 1, "explained_variance_ratio_": 1, "singular_
 
 def overlap_between(first: Any, second: Any, X: Any = None) -> Array:
     """Cosines between two models' axes, or else correlations between their scores on X."""
-    for model in (first, second):
-        check_is_fitted(model)
+    first, second = on_host(first), on_host(second)
     if type(first) is not type(second):
         raise ValueError(
             f"A {type(first).__name__} cannot be matched to a {type(second).__name__}."

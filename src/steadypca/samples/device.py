@@ -61,7 +61,7 @@ class DeviceBlock(Block):
     __slots__ = ("_there",)
 
     bulk = 32
-    """Up to 100 MB in float64: each product waits for the device, so there should be few of them."""
+    """Up to 100 MB in float64: each product waits for the device, so there should be few."""
 
     @staticmethod
     def each(work: Callable[[Any], Any], pieces: Iterable[Any]) -> Iterator[Any]:
