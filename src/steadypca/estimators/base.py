@@ -25,6 +25,7 @@ from steadypca.samples import Block, Sample
 from steadypca.samples.device import Device, DeviceBlock, project_rows, to_host
 from steadypca.samples.threads import blas
 from steadypca.screen import Screened, refuse_non_finite
+from steadypca.screen.filling import map_expected
 from steadypca.spaces import Space
 
 SHOWN_BEYOND = 20
@@ -113,6 +114,7 @@ class BasePCA(
         self.total_variance_ = fit.trace
         self.component_weights_ = cut.weights.astype(dtype)
         self.cut_ = cut
+        vars(self).pop("uncertainty_", None)  # Saved error bars belong to the earlier fit.
         self.n_components_ = count
         self.n_samples_ = fit.table.storage.shape[0]
         self.weighted_ = fit.table.frequencies is not None
@@ -184,7 +186,7 @@ def map_rows(table: Table, sample: Sample, function: Callable[[Block], Array]) -
         with np.errstate(over="ignore", invalid="ignore"):
             return function(block)
 
-    result = sample.map(quietly)
+    result = map_expected(sample, quietly)
     with np.errstate(over="ignore", invalid="ignore"):
         # A cell that is not finite spoils its row's result, and results are fewer than cells.
         if not np.isfinite(result.sum()):

@@ -14,7 +14,12 @@ from numpy.lib import format as npy
 from steadypca.arrays import Array
 from steadypca.atomic import atomic_files
 
+HEADER = "steadypca"
+"""The first array of a model, whose name tells the file from any other .npz."""
+
 ZIP_SIGNATURE = b"PK\x03\x04"
+_FIRST_NAME = 30
+"""Where a ZIP file has the name of its first member."""
 
 _NPY_HEADER = re.compile(
     rb"\{'descr': '([<|](?:b1|[iu][1248]|f[248]|[mM]8\[\d{0,9}[A-Za-z]{1,2}\]|S[1-9]\d{0,8}))', "
@@ -28,6 +33,17 @@ _UNIX = 3
 
 class DamageError(Exception):
     """What is wrong with a file, as a clause."""
+
+
+def holds_model(path: Path) -> bool:
+    """Whether a file starts as a saved model does. A pipe is left unread."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(2 * _FIRST_NAME)
+    return start.startswith(ZIP_SIGNATURE) and start.startswith(
+        f"{HEADER}.npy".encode(), _FIRST_NAME
+    )
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:

@@ -67,7 +67,6 @@ def check_kernel(pca: Any, file: Reading) -> None:
         "precomputed",
     }
     expect(named or callable(kernel.function), "features/kernel/function", "a known kernel")
-    expect(isinstance(kernel.params, dict), "features/kernel/keywords", "names with values")
     expect(kernel.has_gamma == (kernel.gamma is not None), "features/kernel/gamma", "the kernel's")
     expect(features.whitening.size, "features/whitening", "filled")
     if features.triangular:

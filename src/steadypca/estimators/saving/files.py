@@ -7,21 +7,24 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
 
-from steadypca.estimators.saving.archive import ZIP_SIGNATURE, Archive, DamageError, write_arrays
+from steadypca.estimators.devices import on_host
+from steadypca.estimators.saving.archive import (
+    HEADER,
+    ZIP_SIGNATURE,
+    Archive,
+    DamageError,
+    write_arrays,
+)
 from steadypca.estimators.saving.kinds import Count, Reading, Writing, expect
 from steadypca.estimators.saving.models import ANY_MODEL
-
-HEADER = "steadypca"
-"""The array that holds the JSON. Its name tells a model from any other .npz file."""
 
 VERSION = 1
 """Rises whenever a file gains anything that an earlier release would not understand."""
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
-    check_is_fitted(model)
+    model = on_host(model)
     file = Writing(model)
     text = json.dumps({"version": VERSION, "model": ANY_MODEL.write(model, "model", file)})
     kernel = getattr(getattr(model, "pca_", model), "kernel", None)

@@ -18,6 +18,10 @@ from steadypca.estimators.saving.kinds import (
     expect,
 )
 from steadypca.maths.filters import LipschitzFunction, Ramp
+from steadypca.spaces.kernels import FeatureMap
+
+PROBES, PROBE_TOLERANCE = 4, 1e-6
+"""A kernel is recognised by its values among so many landmarks, to about single precision."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,3 +98,33 @@ class MayCall(Value):
             )
         expect(self.role in file.functions, path, "a function that the file describes")
         return file.functions[self.role]
+
+
+@dataclass(frozen=True)
+class Probed:
+    """A feature map. A callable kernel leaves a few values, so that no other passes for it."""
+
+    record: Record
+    values = Numbers("probes probes")
+
+    def write(self, value: Any, path: str, file: Writing) -> Any:
+        node = self.record.write(value, path, file)
+        if callable(value.kernel.function):
+            node["probes"] = self.values.write(_probe(value), f"{path}/probes", file)
+        return node
+
+    def read(self, node: Any, path: str, file: Reading) -> Any:
+        probes = node.pop("probes", None) if isinstance(node, dict) else None
+        features = self.record.read(node, path, file)
+        expect(isinstance(features.kernel.params, dict), f"{path}/kernel/keywords", "a mapping")
+        if callable(features.kernel.function):
+            saved = self.values.read(probes, f"{path}/probes", file)
+            shaped = features.landmarks.ndim == 2 and len(features.landmarks[:PROBES]) == len(saved)
+            expect(shaped and saved.size, f"{path}/probes", "in step with the landmarks")
+            if np.abs(_probe(features) - saved).max() > PROBE_TOLERANCE * np.abs(saved).max():
+                raise ValueError("`kernel` is not the function that the model was fitted with.")
+        return features
+
+
+def _probe(features: FeatureMap) -> Array:
+    return features.kernel(features.landmarks[:PROBES], features.landmarks[:PROBES])

@@ -11,7 +11,7 @@ from steadypca.estimators.kernel import RobustKernelPCA
 from steadypca.estimators.outliers import PCAOutlierDetector
 from steadypca.estimators.pca import RobustPCA
 from steadypca.estimators.saving import coherence, records
-from steadypca.estimators.saving.functions import MayCall
+from steadypca.estimators.saving.functions import MayCall, Probed
 from steadypca.estimators.saving.kinds import (
     Count,
     Field,
@@ -32,6 +32,9 @@ from steadypca.estimators.saving.records import POSITIVE
 LEFT_OUT = {
     "row_weights_": "One number for each training row, which no method of a fitted model needs.",
     "_sklearn_output_config": "`set_output` belongs to the program that uses the model.",
+    "_metadata_request": "So does the routing of metadata.",
+    **dict.fromkeys(("_stream", "_stale"), "The state of `partial_fit` holds training rows."),
+    "_like": "A loaded model is on no device.",
 }
 
 
@@ -107,6 +110,7 @@ _EVERY_FIT = (
     Field("set_aside", "set_aside_", records.SET_ASIDE),
     Field("solver", "solver_", Text()),
     Field("tuning", "tuning_", Value()),
+    Field("n_rows_streamed", "n_samples_seen_", Count(), optional=True),
 )
 
 _EVERY_PCA = (
@@ -160,7 +164,7 @@ KERNEL = ModelType(
     (
         *_EVERY_PCA,
         _SCALE,
-        Field("features", "features_", Maybe(records.FEATURE_MAP)),
+        Field("features", "features_", Maybe(Probed(records.FEATURE_MAP))),
         Field("centre", "centre_", Numbers("rank")),
         Field("axes", "axes_", Numbers("k rank")),
         Field("eigenvalues", "eigenvalues_", Numbers("k", 0)),

@@ -76,7 +76,7 @@ class Kernel:
             middle = np.median(self.points(few).whole().values, axis=0)
             kernel = replace(self, origin=self.rows(middle), height=1.0)
         if self.gamma is not None:
-            return kernel
+            return replace(kernel, gamma=float(self.gamma))
         sizes = SIZES[str(self.function)](kernel.points(few).whole().values)
         if not sizes.any():
             raise ValueError(
