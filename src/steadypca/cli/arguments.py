@@ -58,7 +58,7 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="CSV",
         help="a .csv file, or a folder for scores.csv (default: standard output)",
     )
-    _add_reading_options(transform, choosing=False)
+    _add_reading_options(transform)
 
     compare = commands.add_parser(
         "compare",
@@ -162,7 +162,7 @@ def _add_output_options(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print one JSON object in place of the summary")
 
 
-def _add_reading_options(parser: argparse.ArgumentParser, choosing: bool = True) -> None:
+def _add_reading_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group(
         "reading",
         "Needed only where the file leaves room for doubt. NAMES is a list such as a,b,c.",
@@ -172,8 +172,7 @@ def _add_reading_options(parser: argparse.ArgumentParser, choosing: bool = True)
         "--include": "analyse these columns although they look like ids, dates or labels",
         "--ignore": "carry these columns to the output without analysing them",
     }.items():
-        if choosing:
-            add(option, action="append", default=[], metavar="NAMES", help=meaning)
+        add(option, action="append", default=[], metavar="NAMES", help=meaning)
     add("--sheet", metavar="NAME", help="a workbook's sheet, by name or by position from 1")
     add("--header", type=_natural, metavar="LINE", help="the line that holds the column names")
     add("--no-header", dest="header", action="store_const", const=0, help="there is no such line")

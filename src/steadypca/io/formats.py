@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import BinaryIO, cast
 
+from steadypca.estimators.saving.archive import holds_model
 from steadypca.io.source import Source
 from steadypca.io.table import ReadOptions, TableError
 from steadypca.io.text import TextSource
@@ -22,6 +23,8 @@ _GZIP_RATIO = 4
 
 def open_source(path: Path, options: ReadOptions) -> Source:
     """Open a file, or standard input for ``-``."""
+    if holds_model(path):
+        raise TableError("this is a saved model, not a table.")
     stored: Path | bytes = path
     # A pipe can be read only once, so its content is kept.
     if path == STANDARD_INPUT:
