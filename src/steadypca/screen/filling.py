@@ -1,6 +1,7 @@
 """Storages whose missing cells are filled as their rows go by."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -52,15 +53,37 @@ class Expected(Derived):
 
     def __init__(self, parent: Storage, model: FactorModel) -> None:
         super().__init__(parent, parent.shape)
-        self.block, self._model = parent.block, model
+        self.block, self.model = parent.block, model
 
     @property
     def width(self) -> int:
         return self.parent.width
 
     def _through(self, work: Work[Result]) -> Work[Result | None]:
-        model = self._model
+        model = self.model
         return lambda start, stored: work(start, with_means(stored, model))
+
+    def take(self, rows: Index) -> Any:
+        return with_means(self.parent.take(rows), self.model)
+
+
+def map_expected(sample: Sample, function: Callable[[Block], Array]) -> Array:
+    """`sample.map`, for a function whose result for a row is spoilt by any NaN in that row.
+
+    The results then show which blocks of `Expected` rows need means, and the others are not
+    searched for gaps.
+    """
+    if not isinstance(sample.storage, Expected):
+        return sample.map(function)
+    model = sample.storage.model
+
+    def mend(block: Block) -> Array:
+        result = function(block)
+        if not np.isnan(result.min()):
+            return result
+        return function(replace(block, stored=with_means(block.stored, model)))
+
+    return sample.over(sample.storage.parent).map(mend)
 
 
 def has_gaps(stored: Any) -> bool:
