@@ -14,7 +14,15 @@ from steadypca import (
     RobustPCA,
 )
 from steadypca.screen import SetAsideWarning, columns
-from tests.support import CENTERS, ESTIMATORS, assert_close, assert_same_fit
+from tests.support import (
+    CENTERS,
+    ESTIMATORS,
+    assert_close,
+    assert_same_fit,
+    largest_angle,
+    planted,
+    rotation,
+)
 
 
 def counts(rows=400, width=30, rate=1.0, seed=0):
@@ -139,6 +147,16 @@ def test_a_cell_that_is_not_finite_is_named(value, name, column):
     for call in (RobustPCA(2).fit, RobustPCA(2).fit(X).transform):
         with pytest.raises(ValueError, match=f"{name}.* row 9, column {column}"):
             call(sparse.csr_array(rows))
+
+
+@pytest.mark.parametrize("center", CENTERS)
+def test_nearly_all_rows_may_be_empty(center):
+    rows = np.zeros((4000, 6))
+    rows[::50] = planted(80)
+    ours, dense = both(rows, 2, center=center)
+    assert_same_fit(ours, dense, 1e-6)
+    assert largest_angle(ours.components_, rotation(6)[:2]) < 10
+    assert ours.total_variance_ == pytest.approx(rows.var(axis=0).sum(), rel=0.2)
 
 
 def test_a_table_of_zeros_is_refused():

@@ -30,7 +30,9 @@ def far_level(squares: Array, count: float) -> float:
     # The level is the multiple of the mean of the squares clipped at that same level.
     clipped = np.arange(len(ordered)) * multiple
     solvable = clipped < 1
-    return float((multiple * np.cumsum(ordered)[::-1][solvable] / (1 - clipped[solvable])).min())
+    level = (multiple * np.cumsum(ordered)[::-1][solvable] / (1 - clipped[solvable])).min()
+    # If nearly all rows are empty, only 0 solves that, and the other rows are all the data.
+    return float(level or np.median(ordered[ordered > 0]))
 
 
 @dataclass(frozen=True)
