@@ -65,6 +65,14 @@ def test_gaussian_bars_have_the_textbook_width():
     assert_allclose(np.diff(bars.variances)[:, 0], 2 * 1.96 * VARIANCES[:2] / 100, rtol=0.2)
 
 
+def test_a_loud_stretch_does_not_tie_a_dominant_component_to_the_next():
+    X = rows(0, 1000, variances=np.array([16.0, 4, 1, 1, 1, 1])) @ AXES.T
+    X[400:450, 0] *= 6
+    bars = RobustPCA(2, estimator="empirical").fit(X).uncertainty(X, block_length=100)
+    assert bars.ties == []
+    assert bars.axis_angles[0] < 0.1
+
+
 def test_tied_components_are_named_and_only_their_span_is_bounded():
     X = rows(0, 2000, variances=np.array([64.0, 16, 16, 1, 1, 1]))
     bars = RobustPCA(3).fit(X).uncertainty(X)

@@ -73,7 +73,11 @@ class Resampler:
         The observed gap between two equal eigenvalues is twice the length of two Gaussian entries.
         """
         gaps, errors = (np.diagonal(x, 1) for x in self._gaps)
-        spread = np.linalg.norm(np.diff(self.influence.eigenvalues), axis=0) * self._widening
+        # Judged by their ratio: a loud stretch that swells a far larger one cannot close the gap.
+        shakes, sizes = self.influence.eigenvalues, self.estimate.weighted.variances
+        upper, lower = sizes[: len(gaps)], sizes[1 : len(gaps) + 1]
+        relative = (shakes[:, :-1] * lower - shakes[:, 1:] * upper) * 2 / (upper + lower)
+        spread = np.linalg.norm(relative, axis=0) * self._widening
         limit = np.sqrt(-np.log1p(-self.confidence) * (4 * errors**2 + spread**2))
         apart = np.append(gaps > limit, True)[: self._count]
         return np.append(0, np.cumsum(apart))
