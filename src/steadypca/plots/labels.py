@@ -16,9 +16,9 @@ from steadypca.text import cells, shorten
 _WIDTH = 14
 _GAPS = np.array([5.0, 13, 22, 34, 48, 64])  # from a point to its name, in printer's points
 _TURNS = np.radians([0, 180, 90, 270, 30, 150, 330, 210, 60, 120, 300, 240])
-_COVER_COST = 12  # Hiding one point is as bad as standing so much farther off.
+_COVER_COST = 20  # Hiding a point is as bad as standing so much farther off.
 _LETTER = 0.55  # of the font's size: the width that is assumed where the font lacks a letter
-_MOST_OBSTACLES = 500
+_MOST_OBSTACLES = 1000
 
 
 class Labels(Artist):
@@ -35,7 +35,13 @@ class Labels(Artist):
         self._avoid = anchors if avoid is None else np.vstack([anchors, avoid[:_MOST_OBSTACLES]])
         pixels: dict[str, Any] = {"transform": IdentityTransform(), "in_layout": False}
         paper = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.5}
-        style = {"ha": "center", "va": "center", "color": INK, "bbox": paper, "zorder": 5}
+        style: dict[str, Any] = {
+            "ha": "center",
+            "va": "center",
+            "color": INK,
+            "bbox": paper,
+            "zorder": 5,
+        }
         style |= pixels | LITERAL
         self._texts = [ax.text(0, 0, shorten(name, _WIDTH), **style) for name in names]
         self._leaders = Line2D([], [], color=GREY, linewidth=0.6, zorder=4, **pixels)
@@ -66,7 +72,7 @@ class Labels(Artist):
                 text.set_visible(False)
                 continue
             covered = (np.abs(centres[:, None] - avoid) < half + 2 * point).all(axis=2).sum(axis=1)
-            best = np.argmin(np.where(free, gaps + _COVER_COST * covered, np.inf))
+            best = np.argmin(np.where(free, gaps + _COVER_COST * np.log2(1 + covered), np.inf))
             text.set_position(tuple(centres[best]))
             taken.append((centres[best], half))
             if gaps[best] > _GAPS[0]:

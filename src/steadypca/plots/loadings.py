@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
+from scipy.ndimage import maximum_filter1d
 
 from steadypca.arrays import Array
 from steadypca.inference.uncertainty import Uncertainty
@@ -17,7 +18,9 @@ MOST_BARS = 20
 LINE_COLUMNS = 100
 """So many columns mostly have an order, as in a spectrum, and twenty bars say little of them."""
 
-_PEAKS, _TICKS, _TICK_WIDTH = 3, 4, 10
+_PEAKS, _TICKS, _TICK_WIDTH = 3, 3, 11
+
+_PEAK_WIDTH, _LOWEST_PEAK = 1 / 12, 0.4  # of all columns, and of the largest loading
 
 _TALLEST_BAND = 2.5
 """Of the largest loading. The band of an axis that is not identified would flatten the line."""
@@ -77,11 +80,11 @@ class LoadingsDisplay(look.Display):
 
         Error bars come from `uncertainty`, or else from X, the fitted rows.
         """
-        models.check_model(pca, component)
+        pca = models.check_model(pca, component)
         models.check_loadings(pca)
         loadings = models.one_channel(pca, pca.components_[component], channel)
         bars = models.error_bars(pca, X, uncertainty)
-        ends = bars and bars.loadings
+        ends = None if bars is None else bars.loadings
         return cls(
             loadings,
             bars=None if ends is None else models.one_channel(pca, ends[component], channel),
@@ -145,6 +148,6 @@ class LoadingsDisplay(look.Display):
 def _peaks(values: Array) -> list[int]:
     """The largest loadings, leaving out those on the shoulder of a larger one."""
     sizes = np.abs(values)
-    around = np.pad(sizes, 1)
-    tops = np.flatnonzero((sizes > around[:-2]) & (sizes >= around[2:]))
-    return tops[np.argsort(-sizes[tops], kind="stable")][:_PEAKS].tolist()
+    tops = sizes == maximum_filter1d(sizes, 2 * int(_PEAK_WIDTH * len(sizes)) + 1)
+    order = np.argsort(-sizes, kind="stable")
+    return order[(tops & (sizes >= _LOWEST_PEAK * sizes.max()))[order]][:_PEAKS].tolist()

@@ -20,6 +20,8 @@ INK, GREY, FAINT = "#22292F", "#68727C", "#E4E8EC"
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 """For any text of the user's, in which $ is a dollar."""
 
+LIMIT: dict[str, Any] = {"color": INK, "linestyle": (0, (3, 2)), "linewidth": 0.8}
+
 NAME_WIDTH = 20
 SIZE = (6.0, 4.2)
 

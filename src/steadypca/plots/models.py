@@ -3,22 +3,23 @@
 from numbers import Integral
 from typing import Any
 
-from sklearn.utils.validation import check_is_fitted
-
 from steadypca.arrays import Array
 from steadypca.estimators.base import BasePCA
+from steadypca.estimators.devices import on_host
 from steadypca.inference.uncertainty import Uncertainty
 
 
-def check_model(pca: Any, *components: Any) -> None:
+def check_model(pca: Any, *components: Any) -> Any:
+    """The model, with its arrays in NumPy."""
     if not isinstance(pca, BasePCA):
         raise TypeError(
             "This plot needs a RobustPCA, RobustFunctionalPCA or RobustKernelPCA, and was given a "
             f"{type(pca).__name__}."
         )
-    check_is_fitted(pca)
+    pca = on_host(pca)
     for component in components:
         _check_position("component", component, pca.n_components_)
+    return pca
 
 
 def _check_position(noun: str, position: Any, count: int) -> None:
@@ -56,6 +57,12 @@ def one_channel(pca: Any, values: Array, channel: int) -> Array:
     channels = getattr(pca, "n_channels_", None) or 1
     _check_position("channel", channel, channels)
     return values[channel::channels]
+
+
+def arrows(pca: Any, components: list[int]) -> Array:
+    """Each column's covariance with the scores: the way that rows lie when the column is high."""
+    variances = pca.explained_variance_ ** (0.5 if pca.whiten else 1)
+    return (pca.components_ * (variances * pca.component_weights_)[:, None])[components]
 
 
 def title(pca: Any, component: int) -> str:

@@ -46,7 +46,7 @@ class ModesDisplay(look.Display):
         ax: Axes | None = None,
     ) -> Self:
         """Draw a `component`, counted from 0, in one `channel` if the curves have several."""
-        models.check_model(pca, component)
+        pca = models.check_model(pca, component)
         if getattr(pca, "grid_", None) is None:
             raise ValueError(
                 "Modes of variation need curves on a grid: a RobustFunctionalPCA that was fitted "
@@ -67,7 +67,7 @@ class ModesDisplay(look.Display):
         dense = len(self.grid) > look.MOST_VECTOR_POINTS
         ax.fill_between(self.grid, down, up, color=look.FAINT, alpha=0.6, lw=0, rasterized=dense)
         entries = [
-            (*ax.plot(self.grid, curve, color=colour, ls=dashes, lw=1.6, rasterized=dense), name)
+            (ax.plot(self.grid, curve, color=colour, ls=dashes, lw=1.6, rasterized=dense)[0], name)
             for name, curve, colour, dashes in [
                 ("Mean", self.mean, look.INK, "-"),
                 (f"+{self.deviations:g} deviations", up, look.BLUE, "-"),

@@ -92,12 +92,11 @@ class OutlierMapDisplay(look.Display):
         ]
         for name, multiples in zip("xy", points.T, strict=True):
             _scale(ax, name, multiples)
-        dashes: dict[str, Any] = {"color": look.INK, "linestyle": (0, (3, 2)), "linewidth": 0.8}
-        ax.axvline(1, **dashes)
-        entries.append((ax.axhline(1, **dashes), "Limits"))
+        ax.axvline(1, **look.LIMIT)
+        entries.append((ax.axhline(1, **look.LIMIT), "Limits"))
         ax.set(xlabel="Distance within the components", ylabel="Distance from the components")
-        odd = np.argsort(-found.outlyingness, kind="stable")[: flagged.sum()]
-        named = odd[: self.n_labels]
+        odd = np.argsort(-found.outlyingness, kind="stable")
+        named = odd[: min(self.n_labels, int(flagged.sum()))]
         Labels(ax, points[named], [self.row_names[row] for row in named], points[odd])
         look.legend(ax, entries)
 

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from steadypca.arrays import Array
 from steadypca.plots import look, models
 from steadypca.plots.labels import Labels
+from steadypca.samples.device import to_host
 
 MIDDLE, REACH = (0.1, 0.9), 2.5
 """The view reaches at most so many spans beyond these quantiles: 7.7 deviations, if Gaussian."""
@@ -27,6 +28,7 @@ _MARKS = [
     (look.SKY, "*"),
     (look.GREY, "h"),
 ]
+_SKY_IS_FREE = _MARKS.index((look.SKY, "*"))
 
 
 class ScoresDisplay(look.Display):
@@ -42,7 +44,7 @@ class ScoresDisplay(look.Display):
     set_aside : (m,) int, optional
         The positions of rows to mark as errors.
     loadings : (2, n_features), optional
-        The eight longest are drawn as arrows, all stretched by one factor.
+        Drawn as arrows, all stretched by one factor. Only the eight longest are shown.
     column_names : (n_features,), optional
     axis_names : sequence of str, default=("PC1", "PC2")
     row_numbers : (n,), optional
@@ -92,11 +94,11 @@ class ScoresDisplay(look.Display):
         rows of that very number, pass `mark_set_aside=False`.
         """
         chosen = [] if components is None else np.ravel(components).tolist()
-        models.check_model(pca, *chosen)
+        pca = models.check_model(pca, *chosen)
         chosen = chosen or [0, 1][: pca.n_components_]
         if biplot:
             models.check_loadings(pca)
-        scores = np.asarray(pca.transform(X))[:, chosen]
+        scores = np.asarray(to_host(pca.transform(X)))[:, chosen]
         fitted = len(scores) == pca.n_samples_
         if mark_set_aside and not fitted:
             raise ValueError(f"X has {len(scores)} rows, and not the {pca.n_samples_} fitted ones.")
@@ -104,7 +106,7 @@ class ScoresDisplay(look.Display):
             scores,
             labels=labels,
             set_aside=pca.set_aside_.rows if fitted and mark_set_aside is not False else (),
-            loadings=pca.components_[chosen] if biplot else None,
+            loadings=models.arrows(pca, chosen) if biplot else None,
             column_names=models.column_names(pca) if biplot else None,
             axis_names=[models.title(pca, component) for component in chosen],
         ).plot(ax)
@@ -140,6 +142,8 @@ class ScoresDisplay(look.Display):
         for name, rows, colour, marker in [*groups, ("Set aside", aside, look.INK, "X")]:
             if not rows.any():
                 continue
+            if colour == look.BLUE and self.loadings is not None and len(groups) <= _SKY_IS_FREE:
+                colour = look.SKY  # Arrows would be lost on a dark cloud.
             rare = rows.sum() < len(rows) / 5
             entries.append((look.dots(ax, points[rows & ~far], colour, marker, strong=rare), name))
             for way in np.unique(ways[rows & far]):
@@ -151,7 +155,7 @@ class ScoresDisplay(look.Display):
             self._arrows(ax, self.loadings.T, low, high)
 
     def _groups(self) -> list[tuple[object, Array]]:
-        """The commonest comes first, and so lies beneath the others. Categories keep their order."""
+        """In the order of the categories, or else the commonest first, beneath the others."""
         if self.labels is None:
             return [("Rows", np.ones(len(self.scores), dtype=bool))]
         labels = pd.Series(self.labels)
@@ -167,7 +171,7 @@ class ScoresDisplay(look.Display):
         return [*((names[code], codes == code) for code in named), pooled]
 
     def _arrows(self, ax: Axes, loadings: Array, low: Array, high: Array) -> None:
-        lengths = np.hypot(*loadings.T)
+        lengths = np.hypot(*(loadings / (high - low)).T)
         columns = np.argsort(-lengths, kind="stable")[:ARROWS]
         columns = columns[lengths[columns] >= SHORTEST_ARROW * lengths.max()]
         tips = loadings[columns]

@@ -58,7 +58,7 @@ class ScreeDisplay(look.Display):
         ax: Axes | None = None,
     ) -> Self:
         """Draw a fit. Error bars come from `uncertainty`, or else from X, the fitted rows."""
-        models.check_model(pca)
+        pca = models.check_model(pca)
         bars, total = models.error_bars(pca, X, uncertainty), pca.total_variance_
         cut = pca.leading_variances_[pca.n_components_ :][:PAST_THE_CUT] / total
         ramp = pca.cut_.filter
@@ -95,7 +95,8 @@ class ScreeDisplay(look.Display):
             ax.yaxis.set_minor_locator(NullLocator())
             ax.set_ylim(shares[shares > 0].min() / 2, 2 * shares.max())
         else:
-            ax.set_ylim(0, 1.06 * max(shares.max(), 0 if self.bars is None else self.bars.max()))
+            highest = max(shares.max(), 0 if self.bars is None else self.bars.max())
+            ax.set_ylim(-0.03 * highest, 1.06 * highest)
         if self.ramp is not None:
             band = ax.axhspan(*self.ramp, color=look.SKY, alpha=0.2, linewidth=0, zorder=0)
             entries.append((band, "Ramp"))

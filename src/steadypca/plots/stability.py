@@ -32,21 +32,24 @@ class StabilityDisplay(look.Display):
         cls, pca: Any, X: Any, *, sample_weight: Any = None, ax: Axes | None = None
     ) -> Self:
         """Draw a fit. X holds the rows that were fitted."""
-        models.check_model(pca)
+        pca = models.check_model(pca)
         return cls(pca.stability_curve(X, sample_weight=sample_weight)).plot(ax)
 
     def _draw(self, ax: Axes) -> None:
         curve = self.curve
         cuts = np.column_stack([curve.hard_shares, curve.hard_movements])
         (hard,) = ax.plot(*cuts.T, "o-", color=look.GREY, markersize=3.5, linewidth=0.7)
-        (soft,) = ax.plot(curve.soft_shares, curve.soft_movements, color=look.BLUE, linewidth=2)
-        limit = ax.axhline(self.limit, color=look.INK, linestyle=(0, (3, 2)), linewidth=0.8)
-        entries = [(hard, "Hard cuts"), (soft, "Ramps"), (limit, "Limit")]
+        entries = [(hard, "Hard cuts")]
+        ramps = np.column_stack([curve.soft_shares, curve.soft_movements])
+        # A single kept component leaves no room for a ramp.
+        if not np.allclose(curve.soft_shares, curve.soft_shares[0]):
+            entries.append((ax.plot(*ramps.T, color=look.BLUE, linewidth=2)[0], "Ramps"))
+        entries.append((ax.axhline(self.limit, **look.LIMIT), "Limit"))
         if np.isnan(curve.movement):
             chosen = ax.axvline(curve.share, color=look.RED)
         else:
             (chosen,) = ax.plot(
-                curve.share, curve.movement, "D", color=look.RED, mec="white", ms=8, clip_on=False
+                curve.share, curve.movement, "D", color=look.RED, mec="white", ms=8, zorder=6
             )
         ax.set_ylim(-0.03, 1.08 * max(1, cuts[:, 1].max(), curve.soft_movements.max()))
         least = min(cuts[0, 0], curve.soft_shares.min(), curve.share)
@@ -56,5 +59,6 @@ class StabilityDisplay(look.Display):
         ax.set(xlabel="Variance kept", ylabel="Movement between samples")
         ax.xaxis.set_major_formatter(look.percent)
         ax.grid(axis="y", color=look.FAINT)
-        Labels(ax, cuts[:NUMBERED_CUTS], list(curve.hard_counts[:NUMBERED_CUTS]), cuts)
+        marks = np.vstack([[curve.share, curve.movement], cuts, ramps])
+        Labels(ax, cuts[:NUMBERED_CUTS], list(curve.hard_counts[:NUMBERED_CUTS]), marks)
         look.legend(ax, [*entries, (chosen, "This fit")])
