@@ -2,12 +2,10 @@
 
 import re
 import sys
-import unicodedata
 from collections.abc import Iterable
 from typing import TextIO
 
-# Control codes, format marks (which can reverse a line), lone surrogates and line separators.
-_ACTIVE_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
+from steadypca.text import inert
 
 # The library's messages name its parameters; these are the options that set them.
 _OPTIONS = {
@@ -46,9 +44,7 @@ def complain(level: str, message: str) -> None:
 
 
 def _print(line: str, stream: TextIO) -> None:
-    inert = "".join(
-        ascii(char)[1:-1] if unicodedata.category(char) in _ACTIVE_CATEGORIES else char
-        for char in line
-    )
     encoding = stream.encoding or "utf-8"
-    print(inert.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    print(
+        inert(line).encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True
+    )

@@ -9,17 +9,14 @@ from steadypca.arrays import Array
 from steadypca.report import wording
 from steadypca.report.analysis import Analysis
 from steadypca.report.findings import Findings, Source
-from steadypca.text import shorten
 
 FIRM, ROUGH = 15.0, 40.0
 """Degrees within which an axis is known. It then has 93% and 59% in common with the true one."""
 
-NAME_WIDTH = 40
-
 _ALONE = 0.85  # of a component's squared loadings, in one column
 _MOSTLY, _MOST_NAMED = 0.8, 5  # Columns are named until they hold this share, up to so many.
 _ONE_WAY = 0.97  # of the squared loadings, on one side of zero
-_ENDS = 3
+_ENDS, _RUNS = 3, 8
 
 
 @dataclass(frozen=True)
@@ -54,13 +51,10 @@ def how_many(analysis: Analysis, findings: Findings) -> str:
     elif analysis.pca.cut_.movement is None:
         verdict = "You chose how many to keep, so they were not tested against chance."
     else:
-        verdict = f"{'This one is' if one else 'These are'} stronger than chance would make "
-        verdict += "it." if one else "them."
+        verdict = f"{'This one is' if one else 'These are'} too strong to be chance."
     if faded:
         which = "it counts" if one else f"{faded:,} of them count{'s' * (faded == 1)}"
-        verdict += (
-            f" So that the result does not hinge on where the list is cut, {which} only in part."
-        )
+        verdict += f" To keep the result steady, {which} only in part."
     return f"{opening} {verdict}"
 
 
@@ -90,7 +84,7 @@ def of_columns(loadings: Array, columns: list[str]) -> str:
     along = loadings * loadings[order[0]] > 0
 
     def names(chosen: Any) -> str:
-        return _listed([shorten(columns[j], NAME_WIDTH) for j in chosen])
+        return _listed([columns[j] for j in chosen])
 
     if len(named) == 1:
         return f"{'Almost entirely' if parts.max() > _ALONE else 'Mostly'} {names(named)}."
@@ -100,6 +94,8 @@ def of_columns(loadings: Array, columns: list[str]) -> str:
             sides = f"{names(named[along[named]])} against {names(against)}"
             return f"Mostly {sides}: one side rises as the other falls."
         return f"Mostly {names(named)}, rising and falling together."
+    if parts.max() > 0.5:
+        return f"Mainly {names(order[:1])}, with a little of many other columns."
     if parts[along].sum() > _ONE_WAY:
         return f"Many columns rising and falling together, led by {names(order[:_ENDS])}."
     ours, theirs = order[along[order]][:_ENDS], order[~along[order]][:_ENDS]
@@ -121,7 +117,7 @@ def _of_rows(analysis: Analysis, component: int, source: Source) -> str:
         wording.name_rows(np.sort(source.row_numbers[end]).tolist())
         for end in (order[:_ENDS], order[-_ENDS:])
     )
-    return f"It runs from {low} at one end to {high} at the other."
+    return f"Its two extremes are {low} and {high}."
 
 
 def _grades(findings: Findings) -> list[str]:
@@ -143,47 +139,54 @@ def trust(findings: Findings) -> list[str]:
     for grade, meaning in meanings.items():
         if numbers := [k + 1 for k, found in enumerate(grades) if found == grade]:
             verb = "is" if len(numbers) == 1 else "are"
-            sentences.append(f"{wording.name_runs(numbers, 'PC')} {verb} {grade}: {meaning}.")
+            sentences.append(
+                f"{wording.name_runs(numbers, prefix='PC')} {verb} {grade}: {meaning}."
+            )
+    if any(len(tie) > 1 for tie in bars.ties):
+        sentences.append("Patterns of about equal strength can swap places or blend.")
     low, high = bars.explained_variance_ratio[0]
     sentences.append(f"The true share of PC1 is likely between {low:.1%} and {high:.1%}.")
     if set(grades) != {"firm"} and len(grades) > 1 and 0 < bars.subspace_angle <= FIRM:
-        sentences.append("Taken together the patterns are firm, though they mix with each other.")
+        sentences.append("Taken together, though, the patterns are firm.")
     if bars.block_length > 1:
-        sentences.append("Neighbouring rows are alike, as in a time series. This was allowed for.")
+        sentences.append(
+            "Neighbouring rows are alike, as in a time series or a sorted file. They then tell "
+            "less than independent rows would, and the verdicts above are the more cautious."
+        )
     return sentences
 
 
 def odd_rows(findings: Findings) -> list[tuple[str, str]]:
     """What was found among the rows, each with what it means."""
-    errors = (
-        "They lie so far beyond all others that they are taken for mistakes, and shape no pattern."
-    )
-    group = "A clear gap parts them from the rest, so they may be of another kind."
-    outliers = "They lie unusually far from the typical row, which does not make them wrong."
+    errors = "Such a row lies so far beyond all others that it shapes no pattern."
+    group = "A clear gap parts these rows from the rest, so they may be of another kind."
+    outliers = "An outlier is unusually far from the typical row, which does not make it wrong."
     return [
-        (wording.about_errors(findings), errors * bool(findings.set_aside_rows)),
-        *((sentence, group) for sentence in wording.about_groups(findings)),
+        (wording.about_errors(findings, _RUNS), errors * bool(findings.set_aside_rows)),
+        *((sentence, group) for sentence in wording.about_groups(findings, _RUNS)),
         *(
             (sentence, outliers * bool(findings.outlier_rows))
-            for sentence in wording.about_outliers(findings)
+            for sentence in wording.about_outliers(findings, _RUNS)
         ),
     ]
 
 
 def next_steps(analysis: Analysis, findings: Findings) -> list[str]:
-    real, grades = not _is_noise(findings), _grades(findings)
+    real, grades, bars = not _is_noise(findings), _grades(findings), findings.error_bars
     steps = {
         "Check the rows that were set aside against their source, and correct any mistakes.": bool(
             findings.set_aside_rows
         ),
         "Find out what the separate rows have in common. If they do not belong, fit again with "
         "--contamination.": bool(findings.groups),
-        "Look at the oddest rows. The column outlier in scores.csv marks every one.": bool(
+        "Look at the oddest rows. In scores.csv, each has a 1 in the column “outlier”.": bool(
             findings.outlier_rows
         ),
         "Fit again without -k to learn how many patterns stand out from the noise.": (
             analysis.pca.cut_.movement is None
         ),
+        "If the order of the rows is not time, fit again with --block-length 1 for a fairer "
+        "verdict on trust.": bars is not None and bars.block_length > 1 and set(grades) != {"firm"},
         "Put no name to an uncertain pattern. More rows may settle it.": real
         and "uncertain" in grades,
         "Use scores.csv, which places every row on every pattern, for charts and models.": real,

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from steadypca import plots
 from steadypca.arrays import Index
 from steadypca.plots.loadings import LINE_COLUMNS, MOST_BARS
-from steadypca.plots.models import title
+from steadypca.plots.models import arrows, title
 from steadypca.plots.outliers import LABELLED
 from steadypca.report import svg
 from steadypca.report.analysis import Analysis
@@ -23,6 +23,7 @@ MOST_ROWS = 20_000
 MOST_COMPONENTS = {"table": 4, "curves": 3, "kernel": 0}
 """Those that get plots of their own. A curve's get two each, and a kernel's have no loadings."""
 
+_KINDS = pd.Index(["Regular", "Outliers", "Separate group"])
 _BAR_HEIGHT, _BAR_FRAME = 0.19, 0.9  # inches
 
 
@@ -94,19 +95,19 @@ def _scores(analysis: Analysis, source: Source, rows: Index) -> Picture:
         kinds[np.isin(rows, group.rows)] = 2
     plane = scores.shape[1] == 2
     # The few longest of hundreds of arrows would say nothing of the rest.
-    arrows = plane and _has_named_bars(pca)
+    biplot = plane and _has_named_bars(pca)
     display = plots.ScoresDisplay(
         scores,
-        labels=pd.Categorical.from_codes(kinds, pd.Index(["Regular", "Outliers", "Own group"])),
+        labels=pd.Categorical.from_codes(kinds, _KINDS) if kinds.any() else None,
         set_aside=np.flatnonzero(np.isin(rows, pca.set_aside_.rows)),
-        loadings=pca.components_[:2] if arrows else None,
+        loadings=arrows(pca, [0, 1]) if biplot else None,
         column_names=source.columns,
         axis_names=[title(pca, component) for component in range(scores.shape[1])],
         row_numbers=source.row_numbers[rows],
     )
     if plane:
         reading = "Each dot is a row, and rows that lie close are alike in the first two patterns"
-        reading += "; an arrow points to where its column is high" * arrows
+        reading += "; an arrow points to where its column is high" * biplot
     else:
         reading = "Each dot is a row, in the file's order, and its height is its score"
     return Picture("Map of the rows", f"{reading}.{_sampled(rows, analysis)}", display.plot)
@@ -136,7 +137,7 @@ def _outlier_map(analysis: Analysis, source: Source, rows: Index) -> Iterator[Pi
 
 def _components(analysis: Analysis, findings: Findings) -> Iterator[Picture]:
     pca, barred = analysis.pca, analysis.bars is not None
-    shown = min(np.count_nonzero(pca.explained_variance_), MOST_COMPONENTS[findings.space])
+    shown = min(int(np.count_nonzero(pca.explained_variance_)), MOST_COMPONENTS[findings.space])
     for component in range(shown):
         name = f"PC{component + 1}"
         if findings.space == "curves":

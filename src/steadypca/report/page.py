@@ -1,6 +1,8 @@
 """The findings as one web page that needs nothing beside it."""
 
 import re
+import unicodedata
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -12,7 +14,10 @@ from steadypca.report.analysis import Analysis
 from steadypca.report.findings import Findings, Source
 from steadypca.text import JOINERS, inert, shorten
 
-_PATTERNS, _ODDEST_FIRST, _TABLE_ROWS = 6, 3, 30
+_PATTERNS, _ODDEST_FIRST, _TABLE_ROWS = 6, 3, 20
+_NAME_WIDTH = 40
+_LEFT_TO_RIGHT = "\N{LEFT-TO-RIGHT MARK}"
+_OPTION = re.compile(r"((?<!\S)(?:--[a-z][a-z-]+|-k)\b(?: (?:keep|\d+(?:\.\d+)?)\b)?)")
 
 
 def write_report(
@@ -39,9 +44,9 @@ def write_report(
     environment.filters |= {
         "percent": "{:.1%}".format,
         "number": wording.number,
-        "short": lambda name: shorten(name, explaining.NAME_WIDTH),
-        "around_options": re.compile(r"((?<!\S)(?:--[a-z][a-z-]+|-k)\b)").split,
+        "around_options": _OPTION.split,
     }
+    findings = _with_short_names(findings)
     page = environment.get_template("report.html").render(
         name=source.name,
         version=steadypca.__version__,
@@ -66,6 +71,24 @@ def write_report(
     path.write_text(page, encoding="utf-8")
 
 
+def _with_short_names(findings: Findings) -> Findings:
+    def short(name: str) -> str:
+        text = shorten(name, _NAME_WIDTH)
+        # A name in Hebrew or Arabic would pull the number after it to its other side.
+        leftwards = not {"R", "AL"}.isdisjoint(map(unicodedata.bidirectional, text))
+        return text + _LEFT_TO_RIGHT * leftwards
+
+    return replace(
+        findings,
+        columns=list(map(short, findings.columns)),
+        dominant_column=findings.dominant_column and short(findings.dominant_column),
+        oddest=[
+            replace(row, label=short(row.label), columns=list(map(short, row.columns)))
+            for row in findings.oddest
+        ],
+    )
+
+
 def _shown(value: Any) -> Any:
     """Escaping stops markup, but not the characters that reverse or hide text."""
-    return inert(value, JOINERS) if type(value) is str else value
+    return inert(value, JOINERS + _LEFT_TO_RIGHT) if type(value) is str else value

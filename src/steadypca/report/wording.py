@@ -63,29 +63,29 @@ def about_the_bars(findings: Findings) -> list[str]:
     return [*[known] * (0 < bars.subspace_angle < 90), *bars.remarks]
 
 
-def about_errors(findings: Findings) -> str:
+def about_errors(findings: Findings, runs: int = _MOST_RUNS) -> str:
     rows = findings.set_aside_rows
     if not rows:
         return "No rows were set aside."
     return (
         f"Set aside as errors: {count(len(rows), 'row')}, with {findings.set_aside_share:.1%} of "
-        f"the raw variance: {name_rows(rows)}. To keep every row, use --errors keep."
+        f"the raw variance: {name_rows(rows, runs)}. To keep every row, use --errors keep."
     )
 
 
-def about_groups(findings: Findings) -> list[str]:
+def about_groups(findings: Findings, runs: int = _MOST_RUNS) -> list[str]:
     sentences = []
     for group in findings.groups:
         share = min(np.ceil(20 * len(group.rows) / findings.n_rows + 0.5) / 20, 0.49)
         sentences.append(
             f"A separate group of {count(len(group.rows), 'row')} carries {group.share:.0%} of "
-            f"PC{group.component}: {name_rows(group.rows)}. For the PCA of the other rows, use "
-            f"--contamination {share:g}."
+            f"PC{group.component}: {name_rows(group.rows, runs)}. For the PCA of the other rows, "
+            f"use --contamination {share:g}."
         )
     return sentences
 
 
-def about_outliers(findings: Findings) -> list[str]:
+def about_outliers(findings: Findings, runs: int = _MOST_RUNS) -> list[str]:
     if (rows := findings.outlier_rows) is None:
         return []
     if not rows:
@@ -93,7 +93,7 @@ def about_outliers(findings: Findings) -> list[str]:
     share = len(rows) / findings.n_rows
     return [
         f"Outliers from the bulk: {count(len(rows), 'row')} ({share:.1%}; up to 1% may be chance): "
-        f"{name_rows(rows)}."
+        f"{name_rows(rows, runs)}."
     ]
 
 
@@ -106,16 +106,17 @@ def hints(findings: Findings) -> list[str]:
     ]
 
 
-def name_rows(rows: list[int]) -> str:
+def name_rows(rows: list[int], runs: int = _MOST_RUNS) -> str:
     """Write 3, 7, 8, 9 as "rows 3, 7-9"."""
-    return f"{'row' if len(rows) == 1 else 'rows'} {name_runs(rows)}"
+    return f"{'row' if len(rows) == 1 else 'rows'} {name_runs(rows, runs)}"
 
 
-def name_runs(numbers: list[int], prefix: str = "") -> str:
+def name_runs(numbers: list[int], most: int = _MOST_RUNS, prefix: str = "") -> str:
     groups = groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0])
     runs = [[f"{prefix}{n}" for _, n in group] for _, group in groups]
-    names = [f"{run[0]}-{run[-1]}" if len(run) > 1 else run[0] for run in runs]
-    return first(names, _MOST_RUNS)
+    names = [f"{run[0]}-{run[-1]}" if len(run) > 1 else run[0] for run in runs[:most]]
+    more = sum(map(len, runs[most:]))
+    return ", ".join(names) + f" and {more:,} more" * (more > 0)
 
 
 def first(items: Sequence[str], limit: int) -> str:
