@@ -19,7 +19,10 @@ SKEW_ROOM = 2.25
 """Standard errors added above a variance for each unit of skewness in its estimate. Edgeworth's
 expansion asks for 1.45, but a sample that lacks the far rows also understates their skewness."""
 
-HIDDEN_BIAS = 1.0
+LEAST_GAP = 0.2
+"""The share of a gap that a draw must leave. Gaps that may close altogether are ties."""
+
+HIDDEN_BIAS = 0.6
 """A bias of the axes may hide in the noise. Loadings allow for up to this multiple of their bar."""
 
 
@@ -78,9 +81,16 @@ class Resampler:
         upper, lower = sizes[: len(gaps)], sizes[1 : len(gaps) + 1]
         relative = (shakes[:, :-1] * lower - shakes[:, 1:] * upper) * 2 / (upper + lower)
         spread = np.linalg.norm(relative, axis=0) * self._widening
-        limit = np.sqrt(-np.log1p(-self.confidence) * (4 * errors**2 + spread**2))
+        # Along the diagonal only a closing gap matters, which is a one-sided question.
+        both, along = -2 * np.log1p(-self.confidence), max(special.ndtri(self.confidence), 0) ** 2
+        limit = np.sqrt(along * spread**2 + (both - along) * 4 * errors**2)
         apart = np.append(gaps > limit, True)[: self._count]
         return np.append(0, np.cumsum(apart))
+
+    @property
+    def _labels(self) -> Array:
+        """`clusters` for all axes. A tie across the cut may reach any of the later ones."""
+        return self.clusters[np.minimum(np.arange(len(self.estimate.spectrum.axes)), self._count)]
 
     def variances(self) -> Array:
         fitted = self.estimate.spectrum.variances[: self.influence.raw.shape[1] - 1]
@@ -108,7 +118,7 @@ class Resampler:
         gaps, entries = self._gaps
         pushes = entries**2 * gaps / (gaps**2 + entries**2 + np.finfo(float).tiny)
         # Among tied ones, the observed gaps are themselves that push, which halves this sum.
-        labels = self.clusters[np.minimum(np.arange(gaps.shape[1]), self._count)]
+        labels = self._labels
         pushes = (pushes * (1 + (labels[: self._count, None] == labels))).sum(axis=1)
         pushes += np.square(self._entries[1]).sum(axis=(0, 2)) / self._outer_gaps
         pushes /= self.estimate.weighted.variances[: self._count]
@@ -137,7 +147,7 @@ class Resampler:
             turns, moved = np.tensordot(draws, parts, 1), draws @ shakes
             if gaps.size:  # The gaps are uncertain too.
                 closing = (moved[:, :count] - moved[:, count, None])[..., None]
-                turns[..., : gaps.shape[1]] /= np.maximum(gaps - closing, gaps / 10)
+                turns[..., : gaps.shape[1]] /= np.maximum(gaps - closing, gaps * LEAST_GAP)
             products = turns @ turns.mT if count <= turns.shape[2] else turns.mT @ turns
             tangents.append(np.linalg.eigvalsh(products)[:, -1] ** 0.5)
         return float(np.arctan(np.quantile(np.concatenate(tangents), self.confidence)))
@@ -150,7 +160,7 @@ class Resampler:
     def axis(self, number: int, lift: Callable[[Array], Array]) -> tuple[float, Array]:
         """A bound on one axis's angle to the true one, and (d, 2) bars on its lifted entries."""
         axes, (entries, outside) = self.estimate.spectrum.axes, self._entries
-        tied = np.flatnonzero(self.clusters[: len(axes)] == self.clusters[number])
+        tied = np.flatnonzero(self._labels == self.clusters[number])
         gaps, errors = (x[number] for x in self._gaps)
         rates = np.sign(gaps) / np.maximum(np.abs(gaps), errors + np.finfo(float).tiny)
         rates[tied] = 0
