@@ -64,6 +64,7 @@ CASES = {
     "curves weights": (RobustFunctionalPCA(2, smoothing=5), CURVES, WEIGHTS),
     "curves gaps": (RobustFunctionalPCA(2, grid=GRID, smoothing="auto"), holed(CURVES)),
     "curves fine": (RobustFunctionalPCA(2), FINE),
+    "one point": (RobustFunctionalPCA(1), CURVES[:, :1]),
     "own times": (RobustFunctionalPCA(2), TIMED),
     "channels": (RobustFunctionalPCA(2, channel_weights="balanced", smoothing=6), CHANNELS),
     "basis": (RobustFunctionalPCA(2, gram=np.eye(6) + 0.3), TABLE),
@@ -126,7 +127,7 @@ def test_a_loaded_model_does_all_that_the_saved_one_did(case, reload, path):
     pca.uncertainty_ = pca.uncertainty(X, sample_weight=weights, block_length=1)
     loaded = reload(pca, kernel=bump)
     assert_same_results(loaded, pca, X)
-    if isinstance(X, np.ndarray) and case not in {"basis", "precomputed"}:
+    if isinstance(X, np.ndarray) and case not in {"one point", "basis", "precomputed"}:
         assert_same(loaded.transform(holed(X)), pca.transform(holed(X)))
     assert_same(loaded.uncertainty(X, sample_weight=weights, block_length=1), pca.uncertainty_)
     assert str(loaded.certificate(X)) == str(pca.certificate(X))

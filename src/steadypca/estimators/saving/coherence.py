@@ -41,7 +41,7 @@ def check_curves(pca: Any, file: Reading) -> None:
         on_grid = (pca.n_channels_, pca.smoother_, pca.gap_model_)
         expect(all(part is None for part in on_grid), "grid", "there")
         return
-    expect(len(grid) > 1 and (grid[1:] > grid[:-1]).all(), "grid", "rising")
+    expect((grid[1:] > grid[:-1]).all(), "grid", "rising")
     expect(root.ndim == 1 and (root > 0).all(), "inner_product", "that of a grid")
     file.agree("channels", pca.n_channels_ or 1, "n_channels")
     file.agree("d", len(grid) * (pca.n_channels_ or 1), "grid")
