@@ -15,6 +15,7 @@ from support import assert_close, assert_same_fit, planted
 from threadpoolctl import threadpool_limits
 
 from steadypca import RobustPCA, SetAsideWarning
+from steadypca.covariance.adaptive import cap
 from steadypca.io import ReadOptions, TableError, is_large, read_table, store_table
 from steadypca.io.typed import ParquetSource
 from steadypca.samples import Chunks, InMemory, Sample, disk
@@ -113,6 +114,16 @@ def test_errors_too_many_to_hold_have_the_same_share(monkeypatch):
     with pytest.warns(SetAsideWarning):
         found = RobustPCA(2).fit(Chunks(np.split(X, [1, 100]))).set_aside_
     assert_close(1 - found.share, 1 - expected.share)
+
+
+def test_far_rows_too_many_to_pair_get_the_same_caps(monkeypatch):
+    X = planted(3000)
+    X[::150] *= np.geomspace(20, 1e4, 20)[:, None]
+    paired = RobustPCA(2, errors="keep").fit(X)
+    monkeypatch.setattr(cap, "MOST_PAIRED", 0)
+    unpaired = RobustPCA(2, errors="keep").fit(X)
+    assert_same_fit(unpaired, paired)
+    assert_close(np.log(unpaired.row_weights_), np.log(paired.row_weights_), 1e-6)
 
 
 def test_a_file_that_changes_is_refused(parquet):

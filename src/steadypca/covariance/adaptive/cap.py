@@ -1,5 +1,6 @@
 """No single row makes an axis: a far row counts only as far as others point its way."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,9 @@ rows can be, so they fit in memory."""
 
 NEVER_FAR = 2.0
 """The least such multiple, for small samples."""
+
+MOST_PAIRED = 2000
+"""The inner products of so many rows take 32 MB. More rows than this go through a d x d matrix."""
 
 START, STEPS = 1000, 10
 """Weights are iterated from this multiple of their least value, if that is under 1."""
@@ -62,12 +66,26 @@ def fit_cap(far: Block, subsample: Block, level: float, count: float) -> Cap:
         stands_for = near * (count - far.weights.sum()) / np.count_nonzero(near)
         # The others' variance along each far row, as the weight that it allows that row.
         own = masses(far) * far.squared_norms() * (1 - SHARE) / SHARE
-        from_near = np.square(far.inner(subsample)) @ stands_for / own
-        from_far = np.square(far.inner(far)) * far.weights / own[:, None]
+        from_near, from_far = _along(far, subsample)(stands_for), _along(far, far)
         # Three rows in one direction would take many steps to come down from 1: start far below.
-        np.fill_diagonal(from_far, 0)
         floor = level / masses(far)
         weights = np.minimum(START * floor, 1)
         for _ in range(STEPS):
-            weights = np.minimum(np.maximum(from_near + from_far @ weights, floor), 1)
+            allowed = (from_near + from_far(far.weights * weights)) / own
+            weights = np.minimum(np.maximum(allowed, floor), 1)
     return Cap(far.rows, weights)
+
+
+def _along(rows: Block, others: Block) -> Callable[[Array], Array]:
+    """From weights w to the sum of w (x'y)^2 for each of `rows` x, over `others` y but itself."""
+    if len(rows) <= max(MOST_PAIRED, len(rows.offset)):
+        squares = np.square(rows.inner(others))
+        if others is rows:
+            np.fill_diagonal(squares, 0)
+        return lambda weights: squares @ weights
+
+    def through_columns(weights: Array) -> Array:
+        sums = np.vecdot(rows.project(others.gram(weights)).T, rows.values)
+        return sums - weights * rows.squared_norms() ** 2 if others is rows else sums
+
+    return through_columns
