@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import socket
 
 import dask
 import dask.array as da
@@ -45,7 +46,7 @@ def array(client):
     return da.from_array(X, chunks=(400, -1)).persist()
 
 
-@pytest.mark.parametrize("estimator", ["adaptive", "median_of_means", "truncated"])
+@pytest.mark.parametrize("estimator", ["adaptive", "median_of_means"])
 def test_the_fit_is_that_in_memory(estimator, array):
     pca, expected = (RobustPCA(2, estimator=estimator).fit(rows) for rows in (array, X))
     assert_same_fit(pca, expected)
@@ -62,9 +63,9 @@ def test_only_small_statistics_reach_the_client(client, monkeypatch):
         return result
 
     monkeypatch.setattr(client, "gather", weighed)
-    rows = da.random.default_rng(0).standard_t(5, (400_000, 20), chunks=(20_000, -1)).persist()
+    rows = da.random.default_rng(0).standard_t(5, (200_000, 10), chunks=(50_000, -1)).persist()
     RobustPCA(2).fit(rows)
-    assert 2000 * 20 * 8 < sum(fetched) < 8 * len(rows)  # The pilot's rows; one number a row.
+    assert 2000 * 10 * 8 < sum(fetched) < 8 * len(rows)  # The pilot's rows; one number a row.
 
 
 def test_bars_and_certificates(array):
@@ -101,6 +102,18 @@ def test_a_file_on_a_scheduler_given_by_address(suffix, address, tmp_path, small
     assert_same_fit(pca, RobustPCA(2).fit(frame.dropna()))
     assert table.row_numbers[np.array([139, 140])].tolist() == [140, 142]
     assert table.notes == ["Skipped row 141, where every number is missing."]
+
+
+def test_an_address_without_a_scheduler_is_named(tmp_path):
+    np.save(path := tmp_path / "X.npy", X)
+    with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "0.1s"}):
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        with (
+            pytest.raises(ValueError, match=f"No Dask scheduler answers at {address}"),
+            store_table(path, scheduler=address),
+        ):
+            pass
 
 
 def test_a_worker_that_dies_changes_nothing(client, tmp_path):

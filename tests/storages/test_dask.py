@@ -102,6 +102,14 @@ def test_the_bulk_of_a_long_table_is_found_from_some_distances(monkeypatch):
     assert foreign.mean() < 0.21
 
 
+def test_the_matrix_free_solver_runs_on_partitions(monkeypatch):
+    monkeypatch.setattr("steadypca.spaces.solver.has_room", lambda _: False)
+    rows = planted(300, 40, degrees=4)
+    pca = RobustPCA(2).fit(watched(rows)[0])
+    assert pca.solver_ not in ("covariance", "gram")
+    assert_same_fit(pca, RobustPCA(2).fit(rows), 1e-6)
+
+
 def test_the_covariance_is_the_same():
     covariance = RobustCovariance().fit(da.from_array(X, chunks=(70, 4))).covariance_
     assert_close(covariance, RobustCovariance().fit(X).covariance_)

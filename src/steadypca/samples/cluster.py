@@ -24,6 +24,10 @@ from steadypca.samples.threads import blas
 FAN_IN = 8
 """How many partial sums one task adds up. Dask's own reductions take 4 to 16."""
 
+LONGER = 8
+"""Pieces are this many times as long as in memory. Dask's workers hand freed memory straight back
+to the system, so every temporary array is paged in anew, and only large ones get huge pages."""
+
 PARTITIONS_AHEAD = 64
 """The client fetches results for each row from this many partitions at a time."""
 
@@ -103,7 +107,7 @@ class Cluster(Storage):
     ) -> tuple[str, dict[Any, Any]]:
         """A task for each partition. The work has a key of its own, so a worker gets it once."""
         name = _name("pass")
-        job = DataNode(f"work-{name}", partial(_work_on, gather, work, size))
+        job = DataNode(f"work-{name}", partial(_work_on, gather, work, LONGER * size))
         tasks = [
             Task((name, i, 0), operator.call, job.ref(), TaskRef(key), start, length)
             for i, (key, start, length) in enumerate(self._parts)
