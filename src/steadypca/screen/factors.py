@@ -65,38 +65,40 @@ class FactorModel:
     def expected(self, rows: Array) -> Array:
         """The rows, with each NaN replaced by its conditional mean."""
         seen, missing = split((rows - self.mean) / self.noise)
-        means = self.condition(seen, missing, EXACT)[0]
+        means = self.condition(seen, missing, EXACT)[0] @ self.loadings
         return np.where(missing, self.mean + means * self.noise, rows)
 
     def condition(self, seen: Array, missing: Array, tolerance: float) -> tuple[Array, Array]:
-        """The missing cells' means, and the squared Mahalanobis length of the other cells.
+        """A^-1 B x, and the squared Mahalanobis length of the observed cells.
 
-        The arguments are from `split`, in units of the noise. Only missing cells' means count.
+        The arguments are from `split`, in units of the noise. The first result times `loadings`
+        holds the missing cells' means.
         """
-        loadings = self._loadings
+        loadings = self.loadings
         scores = seen @ loadings.T
         # Scores are as large as the factors, and the error must be small beside the noise.
         typical = 1 + self.strengths.sum() / max(len(loadings), 1)
         factors = self._solve(scores, missing, tolerance / typical)
         lengths = np.vecdot(seen, seen) - np.vecdot(scores, factors)
-        return factors @ loadings, np.maximum(lengths, 0)
+        return factors, np.maximum(lengths, 0)
 
-    def scatter(self, missing: Array, rows: Index, seed: int) -> Array:
+    def scatter(self, missing: Array, rows: Index, seed: int, gains: Array | float = 1.0) -> Array:
         """For the missing cells, draws about 0 with their conditional covariance.
 
         They are made from random signs, whose squares, unlike Gaussians', add no noise.
+        `gains` multiply the variance that each factor adds to each row.
         """
-        loadings, columns = self._loadings, missing.shape[1]
+        loadings, columns = self.loadings, missing.shape[1]
         own = _signs(rows, columns, 2 * seed + 1)
         # The signs of the observed cells are free to give the factors the covariance A.
         shared = (own - own * missing) @ loadings.T
         shared += _signs(rows, len(loadings), 2 * seed + 2) / np.sqrt(1 + self.strengths)
-        own += self._solve(shared, missing, ROUGH) @ loadings
+        own += (self._solve(shared, missing, ROUGH) * np.sqrt(gains)) @ loadings
         return own
 
     def log_peaks(self, missing: Array) -> Array:
         """For each row of a boolean mask, the log density of those cells at their mean."""
-        loadings, counts = self._loadings, missing.sum(axis=1)
+        loadings, counts = self.loadings, missing.sum(axis=1)
         peaks = -(missing @ np.log(self.noise * np.sqrt(2 * np.pi)))
         for row in np.flatnonzero(counts):
             part = loadings[:, missing[row]]
@@ -105,7 +107,8 @@ class FactorModel:
         return peaks
 
     @property
-    def _loadings(self) -> Array:
+    def loadings(self) -> Array:
+        """B."""
         return self.axes * np.sqrt(self.strengths / (1 + self.strengths))[:, None]
 
     def _solve(self, targets: Array, missing: Array, tolerance: float) -> Array:
@@ -114,7 +117,7 @@ class FactorModel:
         tolerance /= 1 + self.strengths.max(initial=0)
         dtype = np.float32 if tolerance > SINGLE_PRECISION else np.float64
         sizes = np.sqrt(np.vecdot(targets, targets))[:, None] + np.finfo(float).tiny
-        loadings, missing = self._loadings.astype(dtype), missing.astype(dtype, copy=False)
+        loadings, missing = self.loadings.astype(dtype), missing.astype(dtype, copy=False)
         targets = (targets / sizes).astype(dtype, copy=False)
         solution, active = np.zeros_like(targets), np.arange(len(targets))
         found, residual, direction = solution.copy(), targets.copy(), targets.copy()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit, logit
 
 from steadypca.arrays import EPSILON, Array, Index
 from steadypca.screen.factors import CLOSE, FactorModel, split
@@ -12,6 +13,15 @@ LONE = 10.0
 
 LONE_DEVIATIONS = 30.0
 """Such a cell is clipped at so many standard deviations, as a one-in-1,000 indicator reaches."""
+
+SHARES = np.array([0.03, 0.1, 0.3, 0.6, 0.9, 0.99])
+"""The candidates for `Loudness.apart`. None is 1, so a row's own evidence can always prevail."""
+
+TELLING = 3.0
+"""The log-likelihood by which one of them must beat 0. Chance gives that once in 140 times."""
+
+SURE = 30.0
+"""Log odds are clipped here, which keeps their exponentials finite."""
 
 
 @dataclass(frozen=True)
@@ -25,22 +35,30 @@ class Loudness:
         the degrees of freedom less 2.
     usual : float
         The mean squared Mahalanobis length per cell. Constant columns, for one, lower it.
+    apart : float
+        The share of rows in which only the noise is loud or quiet, and the factors are as usual.
+        It is 0 for Student's t, and 1 where some rows were measured badly.
     """
 
     steadiness: float = 2.0
     usual: float = 1.0
+    apart: float = 0.0
 
     @classmethod
-    def of(cls, lengths: Array, observed: Array, evenness: Array) -> "Loudness":
+    def of(cls, lengths: Array, observed: Array, evenness: Array, evidence: Array) -> "Loudness":
         """From how much more the squared lengths vary than chi-squared variables do.
 
         Only the part counts that cells share: `evenness` is 0 if one cell makes up the length.
+        `evidence` is from `Imputer.gains`.
         """
         usual = max(lengths.sum() / observed.sum(), EPSILON)
         lengths = lengths / usual
         excess = np.sum((lengths - observed) ** 2 - 2 * observed) / (observed @ (observed + 2))
         shared = evenness @ lengths**2 / max(observed @ (observed - 1), 1) - 1
-        return cls(float(2 + 2 / max(min(excess, shared), 1e-6)), float(usual))
+        ratios = np.exp(np.clip(evidence, -SURE, SURE))
+        likelihoods = np.log1p(np.outer(SHARES, ratios - 1)).sum(axis=1)
+        apart = SHARES[likelihoods.argmax()] if likelihoods.max() > TELLING else 0
+        return cls(float(2 + 2 / max(min(excess, shared), 1e-6)), float(usual), float(apart))
 
     def __call__(self, lengths: Array, observed: Array) -> Array:
         return (self.steadiness + lengths / self.usual) / (self.steadiness + observed)
@@ -62,15 +80,33 @@ class Imputer:
             count_observed(missing),
         )
         seen /= model.noise
-        means, lengths = model.condition(seen, missing, CLOSE)
+        factors, lengths = model.condition(seen, missing, CLOSE)
         # A row that breaks a near-exact relation between columns is odd, but it is not loud.
         lengths = np.minimum(lengths, LONE * (sizes + observed))
-        draws = model.scatter(missing, rows, seed)
-        draws *= np.sqrt(self.loudness(lengths, observed))[:, None]
-        draws += means
+        loudness = self.loudness(lengths, observed)
+        gains = self.gains(factors, loudness, observed)[0] if self.loudness.apart else 1.0
+        draws = model.scatter(missing, rows, seed, gains)
+        draws *= np.sqrt(loudness)[:, None]
+        draws += (factors * gains) @ model.loadings
         draws *= model.noise
         draws += model.mean
         return draws
+
+    def gains(self, factors: Array, loudness: Array, observed: Array) -> tuple[Array, Array]:
+        """How far to trust each row's factors, and the log odds that only its noise is loud.
+
+        Loud noise passes for factors, and would be copied into the missing cells as such. Both
+        results take a row to show each factor by the share of its cells that are observed.
+        """
+        strengths, quiet = self.model.strengths, 1 / loudness[:, None]
+        signals = np.outer(observed / len(self.model.mean), strengths)
+        # The variance of a factor's score if only the noise is loud, over that if all is.
+        ratios = (signals * quiet + 1) / (signals + 1)
+        trust = quiet / ratios
+        misfit = (factors**2 * trust) @ (1 / (1 + strengths)) * (1 - quiet[:, 0])
+        evidence = -(np.log(ratios).sum(axis=1) + misfit) / 2
+        chances = expit(evidence + logit(self.loudness.apart))
+        return 1 + chances[:, None] * (trust - 1), evidence
 
 
 def count_observed(missing: Array) -> Array:

@@ -16,6 +16,9 @@ MOST_FACTORS = 32
 LEAST_OWN_SHARE = 1e-6
 """Of a column's variance, for its own noise: any less, and lengths lose their digits."""
 
+START_LEVEL = 0.01
+"""The least noise at the start, as a share of the variances. From 0, EM could not climb."""
+
 LEAST_NOISE = 1e-3
 """In spreads. A column that is constant in the subsample may yet vary in other rows."""
 
@@ -26,17 +29,17 @@ ROWS_PER_LOUD_ROW = 5
 """A row counts less past n / (5 d) times the upper quintile of squared lengths, or their median.
 Louder rows would each raise an eigenvalue above the noise; damping more would hide skew."""
 
-SETTLED = 0.05
-"""EM stops at a step of this many standard errors. Even if nine tenths of the information is
-missing, all the later steps would add up to half a standard error."""
+QUIET_ERRORS, QUIET_SHARE = 3.0, 0.2
+"""A quiet direction's eigenvalue is so many errors under the median one, where noise reaches two,
+and is at most this share of it."""
 
-PRECISE_ROWS = 4000
-"""Standard errors are those of at most this many rows, which is precise enough."""
+SETTLED = 0.5
+"""EM stops when its later steps would add up to so many standard errors of the first sample."""
 
 FLICKER = 4
 """Factors at the noise's edge come and go, so EM also stops if this many steps lead nowhere."""
 
-GROWTH, WEAK = 1.02, 10.0
+GROWTH, WEAK = 1.04, 10.0
 """It goes on while the top eigenvalue grows by this factor, and is within so many of noise's."""
 
 MOST_STEPS = 200
@@ -69,15 +72,21 @@ def learn(samples: list[Sample], count: float, seed: int) -> Imputer:
 
     Their columns are about 0, in units of their spreads.
     """
-    columns, stages = samples[0].shape[1], list(map(_prepare, samples))
+    columns = samples[0].shape[1]
+    stages = [_prepare(sample, samples[-1].count) for sample in samples]
     probes = np.random.default_rng(seed).standard_normal((min(MOST_FACTORS, columns), columns))
     imputer, top = _independent(stages[0]), 0.0
-    for sample, blocks in zip(samples, stages, strict=True):
+    related = _with_relations(imputer.model, stages[0]) if columns <= MOST_FACTORS else None
+    imputer = related or imputer
+    # Steps shrink by about the share of pairs of cells that the emptiest columns lack.
+    observed = np.concatenate([rows.present for rows in stages[0]]).mean(axis=0).min()
+    settled = SETTLED * observed**2 / samples[0].count ** 0.5
+    for blocks in stages:
         path = deque([imputer.model], FLICKER)
-        settled = SETTLED / min(sample.count, PRECISE_ROWS) ** 0.5
         for _ in range(MOST_STEPS):
             before, moments = imputer.model, _expect(imputer, probes, blocks, seed)
-            imputer = _maximise(before, moments, share=1)
+            level = _noise_level(before, moments) if related else 1
+            imputer = _maximise(before, moments, level, share=1)
             if len(probes) < columns:
                 probes[: len(moments.axes)] = moments.axes
             last, top = top, moments.values.max(initial=0)
@@ -88,11 +97,12 @@ def learn(samples: list[Sample], count: float, seed: int) -> Imputer:
             if not emerging and (step < settled or circling):
                 break
             path.append(imputer.model)
-    return _maximise(before, moments, share=min(samples[-1].count / count, 1))
+    return _maximise(before, moments, level, share=min(samples[-1].count / count, 1))
 
 
-def _prepare(sample: Sample) -> list[_Rows]:
-    limit, units = LONE_SPREADS * sample.count**0.25, np.ones(sample.shape[1])
+def _prepare(sample: Sample, count: float) -> list[_Rows]:
+    """Far cells and loud rows are curbed as for `count` rows, so all samples lead to one model."""
+    limit, units = LONE_SPREADS * count**0.25, np.ones(sample.shape[1])
 
     def prepare(block: Block) -> tuple[list[_Rows], list[Array]]:
         seen, missing = split(np.array(block.values, order="C"))
@@ -103,7 +113,7 @@ def _prepare(sample: Sample) -> list[_Rows]:
 
     blocks, sizes = sample.reduce(prepare)
     median, upper = np.maximum(np.quantile(np.concatenate(sizes), [0.5, 0.8]), 0.1)
-    level = max(upper * sample.count / (ROWS_PER_LOUD_ROW * len(units)), median)
+    level = max(upper * count / (ROWS_PER_LOUD_ROW * len(units)), median)
     return [
         rows._replace(weights=rows.weights * level / np.maximum(size, level))
         for rows, size in zip(blocks, sizes, strict=True)
@@ -119,16 +129,42 @@ def _independent(blocks: list[_Rows]) -> Imputer:
     return Imputer(FactorModel(mean, noise, np.empty((0, len(mean))), np.empty(0)), Loudness())
 
 
+def _with_relations(model: FactorModel, blocks: list[_Rows]) -> Imputer | None:
+    """The pairwise covariance as a start, if it has a quiet direction. `model` has no factors.
+
+    Shares and indicators add up to a constant. Only nearly complete rows show that, so EM would
+    crawl towards it, and meanwhile lose variance.
+    """
+    seen, _, present, _, weights, _ = map(np.concatenate, zip(*blocks, strict=True))
+    seen = (seen - model.mean) * present / model.noise
+    seen *= np.sqrt(weights)[:, None]
+    pairs = (present.T * weights) @ present + 1
+    correlations, errors = seen.T @ seen / pairs, ((seen**2).T @ seen**2 + 1) / pairs**2
+    np.fill_diagonal(correlations, 1)
+    values, vectors = np.linalg.eigh(correlations)
+    error, median = np.sqrt((errors.sum() - errors.trace()) / len(values)), np.median(values)
+    if values[0] > min(median - QUIET_ERRORS * error, QUIET_SHARE * median):
+        return None
+    values = np.maximum(values, START_LEVEL)
+    variances = vectors**2 @ values
+    moments = _Moments(0 * values, variances, values, vectors.T, 0, Loudness())
+    return _maximise(model, moments, values[0], share=1)
+
+
 def _expect(imputer: Imputer, probes: Array, blocks: list[_Rows], seed: int) -> _Moments:
     """The E step, and one step of subspace iteration from `probes` on its covariance."""
     model = imputer.model
     sums, squares, image = np.zeros_like(model.mean), np.zeros_like(model.mean), 0 * probes
-    lengths, evenness = [], []
+    lengths, evenness, evidence = [], [], []
     for rows in blocks:
         seen = rows.seen - model.mean
         seen *= rows.present
         seen /= model.noise
-        means, length = model.condition(seen, rows.missing, FINE)
+        factors, length = model.condition(seen, rows.missing, FINE)
+        louds = imputer.loudness(length, rows.observed)
+        gains, odds = imputer.gains(factors, louds, rows.observed)
+        evidence.append(odds)
+        means = (factors * gains) @ model.loadings
         residuals = seen - means
         residuals *= residuals
         residuals *= rows.present
@@ -138,11 +174,11 @@ def _expect(imputer: Imputer, probes: Array, blocks: list[_Rows], seed: int) -> 
         seen += means
         sums += rows.weights @ seen
         # Means and scatter enter apart, so that no noise comes from their products.
-        scatter = model.scatter(rows.missing, rows.numbers, seed + 1)
+        scatter = model.scatter(rows.missing, rows.numbers, seed + 1, gains)
         scatter *= rows.missing
         for part, weights in [
             (seen, rows.weights),
-            (scatter, rows.weights * imputer.loudness(length, rows.observed)),
+            (scatter, rows.weights * louds),
         ]:
             image += (probes @ part.T * weights) @ part
             squares += weights @ np.square(part, out=part)
@@ -156,14 +192,16 @@ def _expect(imputer: Imputer, probes: Array, blocks: list[_Rows], seed: int) -> 
     values, axes = _leading(probes, image / total - np.outer(probes @ shift, shift))
 
     length = np.concatenate(lengths)
-    loudness = Loudness.of(weights * length, observed, np.concatenate(evenness))
+    loudness = Loudness.of(
+        weights * length, observed, np.concatenate(evenness), np.concatenate(evidence)
+    )
     masses = weights * loudness(length, observed)
     aspect = np.count_nonzero(variances > LEAST_OWN_SHARE) * (masses @ masses) / masses.sum() ** 2
     aspect *= observed.mean() / len(shift)
     return _Moments(shift, variances, values, axes, aspect, loudness)
 
 
-def _maximise(model: FactorModel, moments: _Moments, share: float) -> Imputer:
+def _maximise(model: FactorModel, moments: _Moments, level: float, share: float) -> Imputer:
     """The M step, for rows of which this `share` went into the `moments`.
 
     With g columns per row, a factor of strength s shows as the eigenvalue (1 + s)(1 + g / s),
@@ -171,8 +209,7 @@ def _maximise(model: FactorModel, moments: _Moments, share: float) -> Imputer:
     the axis finds its own noise there too, and must trust it less. Without these corrections,
     the noise of the observed cells is copied into the missing ones and inflates the variances.
     """
-    aspect, variances = moments.aspect, moments.variances
-    level = _noise_level(moments, int(np.sum(model.noise > 2 * LEAST_NOISE)))
+    aspect, variances = moments.aspect * level, moments.variances
     half = (moments.values / level - 1 - aspect) / 2
     real = half > aspect**0.5
     axes, true = moments.axes[real], half[real] + np.sqrt(np.maximum(half[real] ** 2 - aspect, 0))
@@ -185,14 +222,17 @@ def _maximise(model: FactorModel, moments: _Moments, share: float) -> Imputer:
     return Imputer(FactorModel(mean, model.noise * own, axes, strengths), moments.loudness)
 
 
-def _noise_level(moments: _Moments, varying: int) -> float:
-    """Under 1 if the least eigenvalue is known, and is less than white noise would leave.
+def _noise_level(model: FactorModel, moments: _Moments) -> float:
+    """Under 1 if the least eigenvalue is less than white noise would leave.
 
     Factors only add variance, so a quiet direction can be had only by lowering all the noise.
     """
+    varying = np.count_nonzero(model.noise > 2 * LEAST_NOISE)
     if not 0 < varying <= len(moments.values) or moments.aspect >= 1:
         return 1
-    return float(min(moments.values[varying - 1] / (1 - moments.aspect**0.5) ** 2, 1))
+    # Only the directions that have no factor are white noise.
+    aspect = moments.aspect * max(1 - len(model.strengths) / varying, 0)
+    return float(min(moments.values[varying - 1] / (1 - aspect**0.5) ** 2, 1))
 
 
 def _leading(probes: Array, image: Array) -> tuple[Array, Array]:
@@ -223,6 +263,8 @@ def _distance(old: FactorModel, new: FactorModel) -> float:
     stacked = np.vstack([first, second])
     products, count = (stacked @ stacked.T) ** 2, len(first)
     moved = products.sum() - 4 * products[:count, count:].sum()
+    # Variance that only passes between the factors and a column's own noise moves nothing.
+    moved -= np.sum((np.square(first).sum(axis=0) - np.square(second).sum(axis=0)) ** 2)
     # The largest of d standard errors grows like this.
     shift = np.abs((old.mean - new.mean) / units).max() / np.sqrt(1 + 2 * np.log(len(units)))
     return float(max(np.sqrt(max(moved, 0)) / len(units), shift))

@@ -8,7 +8,6 @@ from steadypca.arrays import Array, Index
 from steadypca.samples import Block, InMemory, Sample
 from steadypca.samples.chance import choose_rows, uniform
 from steadypca.screen.columns import ColumnNames, name_column, refuse_infinity
-from steadypca.screen.factors import split
 from steadypca.screen.filling import with_draws
 from steadypca.screen.learning import learn
 
@@ -18,12 +17,9 @@ RARE = 0.1
 FIRST_ROWS = 1000
 """EM takes its many early steps on this many rows."""
 
-LATER_SHARE, ROWS_PER_COLUMN, ROWS_PER_KURTOSIS = 1 / 16, 10, 300
-"""Its last steps take the most rows that any of these asks for. The model's variances are then
-good to 6%, and their error reaches the fit only through the missing cells."""
-
-USUAL_SIZE = 0.5
-"""The median size of a Gaussian cell, in spreads."""
+ROWS_PER_ROOT, ROWS_PER_COLUMN = 55, 10
+"""Its last few steps take so many rows times the root of n, or times d if that is more.
+The model's error reaches the fit only through the missing cells, so it needs far fewer than n."""
 
 MOST_CELLS = 5_000_000
 """The bound on those rows, which are held in memory."""
@@ -97,22 +93,10 @@ class Gaps:
 
         # A covariance is learnt from pairs of cells: keep their number as if 30% were missing.
         first = FIRST_ROWS * max(0.7 / share, 1) ** 2
-        samples = [subsample(first)]
-        if first < most:
-            wanted = LATER_SHARE * rows, ROWS_PER_COLUMN * columns
-            later = min(max(*wanted, ROWS_PER_KURTOSIS * _kurtosis(samples[0])), most)
-            if later > first:
-                samples = samples * (later > 2 * first) + [subsample(later)]
-        imputer = learn(samples, raw.count, seed)
+        later = min(max(ROWS_PER_ROOT * rows**0.5, ROWS_PER_COLUMN * columns, first), most)
+        sizes = [first, later] if later > 1.5 * first else [later]
+        imputer = learn(list(map(subsample, sizes)), raw.count, seed)
         return with_draws(raw, imputer, medians, spreads, self.per_row, seed)
-
-
-def _kurtosis(subsample: Sample) -> float:
-    """The columns' mean kurtosis about 0, apart from rows that are loud in most of their cells."""
-    sizes = np.minimum(np.abs(split(subsample.whole().values.copy())[0]), 1e50)
-    squares = np.square(sizes / np.maximum(np.median(sizes, axis=1, keepdims=True), USUAL_SIZE))
-    second = np.maximum(squares.sum(axis=0) ** 2, np.finfo(float).tiny)
-    return len(squares) * float(np.mean(np.square(squares).sum(axis=0) / second))
 
 
 def refuse_unlinked(subsample: Array, names: ColumnNames) -> None:
