@@ -9,8 +9,8 @@ from scipy.stats import multivariate_normal
 from support import assert_close, assert_same_fit, largest_angle, planted, rotation
 
 from steadypca import RobustCovariance, RobustPCA, SetAsideWarning
-from steadypca.samples import Chunks
-from steadypca.screen import FactorModel
+from steadypca.samples import Chunks, InMemory
+from steadypca.screen import Expected, FactorModel
 
 
 def holed(X, share=0.25, seed=1):
@@ -68,13 +68,36 @@ def test_indicator_columns_keep_their_variances():
     assert_like_complete(X, holed(X), estimator="empirical")
 
 
+def bias(X):
+    """Four masks that remove each cell once, so that most of their chance cancels."""
+    quarters = np.random.default_rng(1).integers(4, size=X.shape)
+    tables = [X, *(np.where(quarters == quarter, np.nan, X) for quarter in range(4))]
+    complete, *others = (RobustPCA(3).fit(rows).explained_variance_ for rows in tables)
+    return np.abs(np.mean(others, axis=0) / complete - 1).max()
+
+
+def test_shares_that_add_up_to_one_keep_their_variances():
+    assert bias(np.random.default_rng(0).dirichlet(4 / np.arange(1, 31), 3000)) < 0.05
+
+
+def test_the_noise_of_badly_measured_rows_is_not_copied_into_the_components():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((3000, 30)) * np.sqrt([16, 10, 6] + [0.5] * 27) @ rotation(30)
+    X[::20] += 10 * rng.standard_normal((150, 30))
+    assert bias(X) < 0.05
+
+
+def test_skewed_amounts_keep_their_variances():
+    assert bias(np.exp(decaying(6000, 20) * 1.5)) < 0.05
+
+
 def test_cells_may_be_missing_because_of_other_columns():
     X = planted(20_000)
     incomplete = X.copy()
     incomplete[X[:, 0] > np.quantile(X[:, 0], 0.6), 3:] = np.nan
     complete, pca = assert_like_complete(X, incomplete)
-    bias = np.abs(np.nanmean(incomplete, axis=0) - complete.mean_).max()
-    assert np.abs(pca.mean_ - complete.mean_).max() < 0.1 * bias
+    naive = np.abs(np.nanmean(incomplete, axis=0) - complete.mean_).max()
+    assert np.abs(pca.mean_ - complete.mean_).max() < 0.1 * naive
 
 
 def test_columns_that_are_never_seen_together_are_related_through_the_others():
@@ -180,6 +203,12 @@ def test_a_row_transformed_alone_equals_that_row_in_a_batch(table):
     pca = RobustPCA(3)
     batch = pca.fit_transform(X)
     assert_close(np.vstack([pca.transform(row[None]) for row in X[:20]]), batch[:20])
+
+
+def test_rows_that_are_taken_get_the_same_means_as_in_a_pass(B):
+    model = FactorModel(np.zeros(6), np.ones(6), rotation(6)[:2], np.array([60.0, 15.0]))
+    X, rows = holed(B), np.array([3, 3, 40, 41])
+    assert_close(Expected(InMemory(X), model).take(rows), model.expected(X)[rows], 1e-7)
 
 
 def test_the_draws_have_the_conditional_covariance():

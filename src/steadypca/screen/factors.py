@@ -17,7 +17,7 @@ from steadypca.samples.chance import uniform
 LEAST_NOISE = 1e-8
 """Of the largest variance. It keeps A invertible for data of exactly low rank."""
 
-ROUGH, CLOSE, FINE, EXACT = 3e-2, 5e-3, 1e-4, 1e-16
+ROUGH, CLOSE, FINE, EXACT = 3e-2, 5e-3, 1e-3, 1e-16
 """Squared errors of `_solve`, relative to the conditional variance: for the scatter of a draw,
 for its mean, for EM, which must not lose the small correlations it starts from, and for scores."""
 

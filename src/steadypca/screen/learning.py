@@ -16,8 +16,8 @@ MOST_FACTORS = 32
 LEAST_OWN_SHARE = 1e-6
 """Of a column's variance, for its own noise: any less, and lengths lose their digits."""
 
-START_LEVEL = 0.01
-"""The least noise at the start, as a share of the variances. From 0, EM could not climb."""
+LEAST_LEVEL = 0.01
+"""The noise falls to no less than this share in one step. From 0, EM could not climb again."""
 
 LEAST_NOISE = 1e-3
 """In spreads. A column that is constant in the subsample may yet vary in other rows."""
@@ -76,8 +76,8 @@ def learn(samples: list[Sample], count: float, seed: int) -> Imputer:
     stages = [_prepare(sample, samples[-1].count) for sample in samples]
     probes = np.random.default_rng(seed).standard_normal((min(MOST_FACTORS, columns), columns))
     imputer, top = _independent(stages[0]), 0.0
-    related = _with_relations(imputer.model, stages[0]) if columns <= MOST_FACTORS else None
-    imputer = related or imputer
+    if columns <= MOST_FACTORS:
+        imputer = _with_relations(imputer.model, stages[0]) or imputer
     # Steps shrink by about the share of pairs of cells that the emptiest columns lack.
     observed = np.concatenate([rows.present for rows in stages[0]]).mean(axis=0).min()
     settled = SETTLED * observed**2 / samples[0].count ** 0.5
@@ -85,8 +85,7 @@ def learn(samples: list[Sample], count: float, seed: int) -> Imputer:
         path = deque([imputer.model], FLICKER)
         for _ in range(MOST_STEPS):
             before, moments = imputer.model, _expect(imputer, probes, blocks, seed)
-            level = _noise_level(before, moments) if related else 1
-            imputer = _maximise(before, moments, level, share=1)
+            imputer = _maximise(before, moments, share=1)
             if len(probes) < columns:
                 probes[: len(moments.axes)] = moments.axes
             last, top = top, moments.values.max(initial=0)
@@ -97,7 +96,7 @@ def learn(samples: list[Sample], count: float, seed: int) -> Imputer:
             if not emerging and (step < settled or circling):
                 break
             path.append(imputer.model)
-    return _maximise(before, moments, level, share=min(samples[-1].count / count, 1))
+    return _maximise(before, moments, share=min(samples[-1].count / count, 1))
 
 
 def _prepare(sample: Sample, count: float) -> list[_Rows]:
@@ -145,10 +144,10 @@ def _with_relations(model: FactorModel, blocks: list[_Rows]) -> Imputer | None:
     error, median = np.sqrt((errors.sum() - errors.trace()) / len(values)), np.median(values)
     if values[0] > min(median - QUIET_ERRORS * error, QUIET_SHARE * median):
         return None
-    values = np.maximum(values, START_LEVEL)
-    variances = vectors**2 @ values
-    moments = _Moments(0 * values, variances, values, vectors.T, 0, Loudness())
-    return _maximise(model, moments, values[0], share=1)
+    values = np.maximum(values, LEAST_LEVEL)
+    noise = values[0] ** 0.5 * model.noise
+    strengths, axes = values[1:] / values[0] - 1, vectors.T[1:]
+    return Imputer(FactorModel(model.mean, noise, axes, strengths), Loudness())
 
 
 def _expect(imputer: Imputer, probes: Array, blocks: list[_Rows], seed: int) -> _Moments:
@@ -201,7 +200,7 @@ def _expect(imputer: Imputer, probes: Array, blocks: list[_Rows], seed: int) -> 
     return _Moments(shift, variances, values, axes, aspect, loudness)
 
 
-def _maximise(model: FactorModel, moments: _Moments, level: float, share: float) -> Imputer:
+def _maximise(model: FactorModel, moments: _Moments, share: float) -> Imputer:
     """The M step, for rows of which this `share` went into the `moments`.
 
     With g columns per row, a factor of strength s shows as the eigenvalue (1 + s)(1 + g / s),
@@ -209,7 +208,7 @@ def _maximise(model: FactorModel, moments: _Moments, level: float, share: float)
     the axis finds its own noise there too, and must trust it less. Without these corrections,
     the noise of the observed cells is copied into the missing ones and inflates the variances.
     """
-    aspect, variances = moments.aspect * level, moments.variances
+    (level, aspect), variances = _noise(model, moments), moments.variances
     half = (moments.values / level - 1 - aspect) / 2
     real = half > aspect**0.5
     axes, true = moments.axes[real], half[real] + np.sqrt(np.maximum(half[real] ** 2 - aspect, 0))
@@ -222,17 +221,19 @@ def _maximise(model: FactorModel, moments: _Moments, level: float, share: float)
     return Imputer(FactorModel(mean, model.noise * own, axes, strengths), moments.loudness)
 
 
-def _noise_level(model: FactorModel, moments: _Moments) -> float:
-    """Under 1 if the least eigenvalue is less than white noise would leave.
+def _noise(model: FactorModel, moments: _Moments) -> tuple[float, float]:
+    """The mean variance of the directions that have no factor, and their number per row.
 
-    Factors only add variance, so a quiet direction can be had only by lowering all the noise.
+    Were that level held at the last model's 1, weak factors would take many steps to clear it.
     """
-    varying = np.count_nonzero(model.noise > 2 * LEAST_NOISE)
-    if not 0 < varying <= len(moments.values) or moments.aspect >= 1:
-        return 1
-    # Only the directions that have no factor are white noise.
-    aspect = moments.aspect * max(1 - len(model.strengths) / varying, 0)
-    return float(min(moments.values[varying - 1] / (1 - aspect**0.5) ** 2, 1))
+    varying, aspect = model.noise > 2 * LEAST_NOISE, moments.aspect
+    factors = moments.values[moments.values > (1 + aspect**0.5) ** 2]
+    if (white := np.count_nonzero(varying) - len(factors)) <= 0:
+        return 1, aspect
+    aspect *= white / np.count_nonzero(varying)
+    # Each factor's eigenvalue has taken `aspect` from the other directions.
+    rest = moments.variances[varying].sum() - np.sum(factors - aspect)
+    return float(np.clip(rest / white, LEAST_LEVEL, 1)), aspect
 
 
 def _leading(probes: Array, image: Array) -> tuple[Array, Array]:

@@ -17,7 +17,7 @@ RARE = 0.1
 FIRST_ROWS = 1000
 """EM takes its many early steps on this many rows."""
 
-ROWS_PER_ROOT, ROWS_PER_COLUMN = 55, 10
+ROWS_PER_ROOT, ROWS_PER_COLUMN = 45, 10
 """Its last few steps take so many rows times the root of n, or times d if that is more.
 The model's error reaches the fit only through the missing cells, so it needs far fewer than n."""
 
