@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint clean
+.PHONY: demo test lint docs clean
 
 demo: .venv/runtime.stamp
 	$(BIN)/python examples/breast_cancer.py build/demo/breast_cancer.csv
@@ -17,6 +17,9 @@ lint: .venv/dev.stamp
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: .venv/dev.stamp
+	$(BIN)/mkdocs build --quiet
+
 clean:
 	rm -rf .venv build dist
 
@@ -26,5 +29,5 @@ clean:
 	touch $@
 
 .venv/dev.stamp: .venv/runtime.stamp
-	$(BIN)/python -m pip install --quiet --editable ".[all,dev]"
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@

@@ -112,12 +112,12 @@ def test_noise_is_not_sold_as_a_pattern(tmp_path):
     assert page.tags.count("svg") == 3
 
 
-def test_a_group_is_named_and_a_chosen_count_is_not_called_real(tmp_path):
+def test_a_group_is_named_and_a_chosen_count_is_tested_against_chance(tmp_path):
     X = gaussian(100, [1] * 4)
     X[:15] += 30
-    page = make(tmp_path, RobustKernelPCA(1, kernel="linear"), X, bars=False, outliers=False)
+    page = make(tmp_path, RobustKernelPCA(2, kernel="linear"), X, bars=False, outliers=False)
     assert "sets a group of 15 rows apart" in page.opening
-    assert "not tested against chance" in page.opening
+    assert "only the first is too strong to be chance" in page.opening
     assert "loadings" not in page.text
 
 

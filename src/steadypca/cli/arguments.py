@@ -41,6 +41,11 @@ def build_parser() -> argparse.ArgumentParser:
     fit.add_argument("file", type=Path, metavar="FILE", help=_FILE_HELP)
     _add_model_options(fit)
     _add_output_options(fit)
+    fit.add_argument(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="make the passes on a Dask cluster, such as tcp://host:8786",
+    )
     _add_reading_options(fit)
 
     transform = commands.add_parser(

@@ -12,14 +12,14 @@ from sklearn.base import clone
 
 from steadypca import SetAsideWarning, compare
 from steadypca.cli.arguments import build_parser
-from steadypca.cli.inputs import new_model, read_options, read_to_fit, source_name
-from steadypca.cli.models import load_pca, matching_options, model_rows, naming
+from steadypca.cli.inputs import describe, naming, new_model, opened, read_options, source_name
+from steadypca.cli.models import load_pca, matching_options, model_rows
 from steadypca.cli.terminal import complain, show
 from steadypca.estimators.saving.archive import holds_model
 from steadypca.inference.uncertainty import Uncertainty
-from steadypca.io import Table, TableError, read_table
+from steadypca.io import StoredTable, Table, TableError
 from steadypca.io.table import quote_some
-from steadypca.report.analysis import analyse
+from steadypca.report.analysis import analyse, some_rows
 from steadypca.report.summary import format_comparison
 from steadypca.report.wording import name_rows
 from steadypca.samples.progress import progress
@@ -35,7 +35,7 @@ class _Side:
     path: Path
     pca: Any
     bars: Uncertainty | None
-    table: Table | None = None
+    table: Table | StoredTable | None = None
     rows: Any = None
 
 
@@ -95,30 +95,30 @@ def _saved(path: Path, arguments: argparse.Namespace) -> _Side | None:
 
 
 def _fit(path: Path, arguments: argparse.Namespace) -> _Side:
-    table = read_to_fit(path, read_options(arguments))
-    pca = new_model(arguments, list(table.numbers.columns))
-    return _analysed(path, pca, table, table.numbers, arguments)
+    with naming(path), opened(path, read_options(arguments), None) as table:
+        pca = new_model(arguments, describe(path, table).columns)
+        return _analysed(path, pca, table, table.numbers, arguments)
 
 
 def _fit_like(other: _Side, path: Path, arguments: argparse.Namespace) -> _Side:
     """With the same columns, count of components and kernel."""
     model = other.pca
     options = (read_options if other.table else matching_options)(arguments, model)
-    with naming(path, f"the fit to {source_name(other.path)}" if other.table else "the model"):
-        table = read_table(path, options)
-        rows = model_rows(model, table)
+    owner = f"the fit to {source_name(other.path)}" if other.table else "the model"
+    twin = clone(model).set_params(n_components=model.n_components_, ramp="linear")
+    if hasattr(model, "gamma_"):
+        twin.set_params(gamma=model.gamma_)
+    with naming(path, owner), opened(path, options, None) as table:
+        rows = table.numbers if isinstance(table, StoredTable) else model_rows(model, table)
         if len(rows) <= model.n_components_:
             raise TableError(
                 f"the fit needs {model.n_components_ + 1} rows, and it has {len(rows)}."
             )
-    twin = clone(model).set_params(n_components=model.n_components_, ramp="linear")
-    if hasattr(model, "gamma_"):
-        twin.set_params(gamma=model.gamma_)
-    return _analysed(path, twin, table, rows, arguments)
+        return _analysed(path, twin, table, rows, arguments)
 
 
 def _analysed(
-    path: Path, pca: Any, table: Table, rows: Any, arguments: argparse.Namespace
+    path: Path, pca: Any, table: Table | StoredTable, rows: Any, arguments: argparse.Namespace
 ) -> _Side:
     name = source_name(path)
     try:
@@ -126,11 +126,12 @@ def _analysed(
             progress("Fitting"),
             warnings.catch_warnings(action="ignore", category=SetAsideWarning),
         ):
-            bars = analyse(pca, rows, outliers=False, block_length=arguments.block_length).bars
+            analysis = analyse(pca, rows, outliers=False, block_length=arguments.block_length)
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from error
     for note in table.notes:
         complain("warning", f"{name}: {note}")
     if len(aside := table.row_numbers[pca.set_aside_.rows]):
         complain("warning", f"{name}: set aside {name_rows(aside.tolist())} as errors.")
-    return _Side(path, pca, bars, table, rows)
+    # A kernel is compared on rows, which must outlast the temporary copy of a large file.
+    return _Side(path, pca, analysis.bars, table, some_rows(rows, analysis.shown))

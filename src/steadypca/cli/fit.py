@@ -3,14 +3,18 @@
 import argparse
 import json
 import warnings
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from steadypca import SetAsideWarning
-from steadypca.cli.inputs import describe, new_model, read_options, read_to_fit
+from steadypca.cli.inputs import describe, naming, new_model, opened, read_options
 from steadypca.cli.terminal import show
 from steadypca.estimators.turning import Varimax
-from steadypca.io import Table, atomic_files, check_targets, write_csv
+from steadypca.io import StoredTable, Table, atomic_files, check_targets, write_csv
 from steadypca.report.analysis import Analysis, analyse
 from steadypca.report.findings import Findings, Source, collect_findings
 from steadypca.report.page import write_report
@@ -31,10 +35,14 @@ def run(arguments: argparse.Namespace) -> None:
         targets = {name: arguments.out / name for name in names}
         check_targets(targets.values(), arguments.file)
 
-    table = read_to_fit(arguments.file, read_options(arguments))
-    source = describe(arguments.file, table)
-    # The summary names the rows that were set aside, and by the file's numbers.
-    with progress("Fitting"), warnings.catch_warnings(action="ignore", category=SetAsideWarning):
+    with (
+        progress("Reading and fitting"),
+        naming(arguments.file),
+        opened(arguments.file, read_options(arguments), arguments.scheduler) as table,
+        # The summary names the rows that were set aside, and by the file's numbers.
+        warnings.catch_warnings(action="ignore", category=SetAsideWarning),
+    ):
+        source = describe(arguments.file, table)
         analysis = analyse(
             new_model(arguments, source.columns),
             table.numbers,
@@ -59,28 +67,38 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _write(
     targets: dict[str, Path],
-    table: Table,
+    table: Table | StoredTable,
     source: Source,
     analysis: Analysis,
     findings: Findings,
     varimax: Varimax | None,
 ) -> None:
     pca, bars = analysis.pca, analysis.bars
-    more = {"row_weight": pca.row_weights_}
-    if analysis.outliers is not None:
-        distances = analysis.outliers.distances
-        more |= {
-            "score_distance": distances.score_distances,
-            "orthogonal_distance": distances.orthogonal_distances,
-            "outlier": distances.flagged.astype(int),
-        }
     # `compare` needs the bars on the subspace, and will not have the rows.
     pca.uncertainty_ = bars and replace(bars, loadings=None)
     with atomic_files(targets.values()) as drafts:
         paths = {name: drafts[path] for name, path in targets.items()}
-        scores = pca.transform(table.numbers)
-        write_csv(paths["scores.csv"], scores_table(scores, table.labels, varimax, **more))
+        write_csv(paths["scores.csv"], _scores(table, analysis, varimax))
         pca.save(paths["model.npz"])
         write_report(paths["report.html"], analysis, findings, source, varimax)
         if "loadings.csv" in paths:
             write_csv(paths["loadings.csv"], loadings_table(pca, source.columns, bars, varimax))
+
+
+def _scores(
+    table: Table | StoredTable, analysis: Analysis, varimax: Varimax | None
+) -> Iterator[pd.DataFrame]:
+    pca, outliers = analysis.pca, analysis.outliers
+    weights = iter(pca.row_weights_)
+    for chunk in table.chunks() if isinstance(table, StoredTable) else [table]:
+        more = {"row_weight": np.fromiter(weights, float, len(chunk.numbers))}
+        if outliers is not None:
+            found = (
+                outliers.distances if chunk is table else outliers.detector.distances(chunk.numbers)
+            )
+            more |= {
+                "score_distance": found.score_distances,
+                "orthogonal_distance": found.orthogonal_distances,
+                "outlier": found.flagged.astype(int),
+            }
+        yield scores_table(pca.transform(chunk.numbers), chunk.labels, varimax, **more)

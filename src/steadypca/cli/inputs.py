@@ -1,14 +1,25 @@
 """From the parsed arguments to a table and a model."""
 
 import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import steadypca
 from steadypca.arrays import Index
-from steadypca.io import ReadOptions, Table, TableError, read_table
+from steadypca.io import (
+    ReadOptions,
+    StoredTable,
+    Table,
+    TableError,
+    is_large,
+    read_table,
+    store_table,
+)
 from steadypca.report.findings import Source
+from steadypca.samples.progress import rows_read
 
 _SHARED = ("estimator", "contamination", "center", "whiten", "errors")
 _KERNEL = ("gamma", "degree", "coef0", "landmarks")
@@ -28,29 +39,30 @@ def read_options(arguments: argparse.Namespace, model: Any = None) -> ReadOption
     )
 
 
-def read(path: Path, options: ReadOptions) -> Table:
-    try:
-        return read_table(path, options)
-    except TableError as error:
-        raise ValueError(f"{source_name(path)}: {error}") from error
-
-
-def read_to_fit(path: Path, options: ReadOptions) -> Table:
-    table = read(path, options)
+@contextmanager
+def opened(
+    path: Path, options: ReadOptions, scheduler: str | None
+) -> Iterator[Table | StoredTable]:
+    """A table to fit: loaded if it is small, and else kept on disk or on a cluster."""
+    if scheduler or is_large(path):
+        with store_table(path, options, scheduler=scheduler, progress=rows_read) as stored:
+            yield stored
+        return
+    table = read_table(path, options)
     if (rows := len(table.numbers)) < 2:
-        raise ValueError(
-            f"{source_name(path)}: PCA needs at least 2 rows, and the table has {rows}."
-        )
-    return table
+        raise TableError(f"PCA needs at least 2 rows, and the table has {rows}.")
+    yield table
 
 
-def describe(path: Path, table: Table) -> Source:
+def describe(path: Path, table: Table | StoredTable) -> Source:
     def label(rows: Index) -> list[str]:
-        if table.labels.shape[1] == 0:
+        # Finding the ids in a large file would take another reading of it.
+        if isinstance(table, StoredTable) or table.labels.shape[1] == 0:
             return [""] * len(rows)
         return table.labels.iloc[rows, 0].fillna("").astype(str).tolist()
 
-    name, columns = source_name(Path(path.name)), list(table.numbers.columns)
+    name = source_name(Path(path.name))
+    columns = table.columns if isinstance(table, StoredTable) else list(table.numbers.columns)
     return Source(name, columns, table.row_numbers, label, table.ignored, table.notes)
 
 
@@ -76,3 +88,15 @@ def new_model(arguments: argparse.Namespace, columns: list[str]) -> Any:
 
     grid = grid_from_headers(columns)
     return steadypca.RobustFunctionalPCA(grid=grid, smoothing=arguments.smoothing, **shared)
+
+
+@contextmanager
+def naming(path: Path, owner: str | None = None) -> Iterator[None]:
+    """Name the file in an error, and blame the `owner` of the columns, not an option not given."""
+    try:
+        yield
+    except TableError as error:
+        problem = str(error)
+        if owner is not None:
+            problem = problem.replace("--columns: there is no", f"{owner} needs the missing")
+        raise ValueError(f"{source_name(path)}: {problem}") from error

@@ -1,8 +1,6 @@
 """A saved model, and the tables that must have its columns."""
 
 import argparse
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -46,13 +44,3 @@ def model_rows(pca: Any, table: Table) -> Any:
             "of numbers. Say which they are with --columns, --include or --ignore."
         )
     return table.numbers.to_numpy()
-
-
-@contextmanager
-def naming(path: Path, owner: str = "the model") -> Iterator[None]:
-    """Name the file in an error, and blame the `owner` of the columns, not an option not given."""
-    try:
-        yield
-    except TableError as error:
-        problem = str(error).replace("--columns: there is no", f"{owner} needs the missing")
-        raise ValueError(f"{source_name(path)}: {problem}") from error

@@ -10,8 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from steadypca.cli.inputs import source_name
-from steadypca.cli.models import load_pca, matching_options, model_rows, naming
+from steadypca.cli.inputs import naming, source_name
+from steadypca.cli.models import load_pca, matching_options, model_rows
 from steadypca.cli.terminal import complain, show
 from steadypca.io import TableError, check_targets, open_table, write_csv, write_csv_files
 from steadypca.report.tables import scores_table
@@ -62,7 +62,7 @@ def _target(arguments: argparse.Namespace) -> Path | None:
 
 def _scores(pca: Any, arguments: argparse.Namespace) -> Iterator[pd.DataFrame]:
     options, count = matching_options(arguments, pca), 0
-    with naming(arguments.file):
+    with naming(arguments.file, "the model"):
         table = open_table(arguments.file, options)
         for chunk in table.chunks():
             for note in chunk.notes:  # A skipped row would shift all scores below it unseen.

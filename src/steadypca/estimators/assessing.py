@@ -95,6 +95,7 @@ def _refit(model: Any, X: Any, sample_weight: Any, components: int | None) -> Fi
     table = model._table(X, fitting=False, sample_weight=sample_weight)
     # Pairs have no order in time. The bars of a centred fit are widened to hold the model.
     twin = copy(model).set_params(random_state=model.tuning_["seed"], center=bool(model.center))
+    twin._seed = twin.random_state
     if table.imputed:  # With expectations, which vary too little. A fit draws the missing parts.
         table = twin._table(X, fitting=True, sample_weight=sample_weight)
     # The whole spectrum is asked for with None. A large table gives the part around the cut.

@@ -90,6 +90,7 @@ class BasePCA(
     def _fit(self, X: Any, sample_weight: Any = None, spare: int = 0) -> Fit:
         """`spare` more axes are solved for than the cut needs, for error bars."""
         settings = Settings.of(self)
+        self._seed = settings.seed  # Drawn once, also for the table and the space.
         check_choice("whiten", self.whiten, FLAGS)
         end_stream(self)
         table = self._table(X, fitting=True, sample_weight=sample_weight)
@@ -114,7 +115,7 @@ class BasePCA(
         self.total_variance_ = fit.trace
         self.component_weights_ = cut.weights.astype(dtype)
         self.cut_ = cut
-        vars(self).pop("uncertainty_", None)  # Saved error bars belong to the earlier fit.
+        self.__dict__.pop("uncertainty_", None)  # Saved error bars belong to the earlier fit.
         self.n_components_ = count
         self.n_samples_ = fit.table.storage.shape[0]
         self.weighted_ = fit.table.frequencies is not None

@@ -14,6 +14,9 @@ from steadypca.maths.movement import gaussian_angle
 TELLING = np.radians(60)
 """A limit beyond this says too little to judge by."""
 
+CLEARLY = 1.4
+"""Fewer components overrule by passing their limit this far: 0.6% by chance, or less."""
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -27,7 +30,8 @@ class Comparison:
         For the spans of so many leading components: the largest angle between them, and the
         largest that sampling noise explains.
     judged : int
-        The count by which `explained` is judged: the largest whose span is well determined.
+        The count by which `explained` is judged: the largest whose span is well determined,
+        unless fewer components clearly differ.
     explained : bool
         Whether sampling noise explains the difference.
     resampled : bool
@@ -84,6 +88,9 @@ def compare(
     # Independent errors add in squares.
     limits = np.minimum([np.hypot(sides[0][count], sides[1][count]) for count in counts], np.pi / 2)
     place = np.flatnonzero(limits <= TELLING).max(initial=0)
+    clear = np.flatnonzero((limits <= TELLING) & (largest > CLEARLY * limits))
+    if len(clear) and largest[place] <= limits[place]:
+        place = clear[0]
     explained = bool(largest[place] <= limits[place])
     resampled = first_bars is not None and second_bars is not None
     return Comparison(

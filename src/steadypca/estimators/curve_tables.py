@@ -10,7 +10,6 @@ import numpy as np
 from steadypca.arrays import Array, Index
 from steadypca.estimators.curve_inputs import Curves, count_gaps, grid_for, unpack
 from steadypca.estimators.tables import Table, check_table
-from steadypca.estimators.validation import seed_from
 from steadypca.samples import InMemory, Sample
 from steadypca.samples.chance import choose_rows
 from steadypca.screen import Expected, FactorModel, refuse_non_finite
@@ -52,7 +51,7 @@ def curve_table(model: Any, X: Any, *, fitting: bool, sample_weight: Any = None)
             model.inner_product_ = InnerProduct.of_basis(gram, table.storage.shape[1])
         return table
 
-    seed = seed_from(model.random_state) if fitting else None
+    seed = model._seed if fitting else None
     table = _whole_curves(model, curves, seed, sample_weight)
     if seed is not None and model.smoothing is not None:
         sample = Sample(table.storage).take(_some(table, SMOOTHER_CURVES, seed)).values

@@ -82,9 +82,8 @@ class Cutter:
         if self.share is not None:
             count = cuts.count_for_share(variances, trace, self.share)
             share = f"{100 * self.share:g}%"
-            return cuts.hard(
-                count, f"Kept the {components(count)} that hold {share} of the variance."
-            )
+            holding = f"{components(count)} that hold{'s' * (count == 1)} {share}"
+            return cuts.hard(count, f"Kept the {holding} of the variance.")
         if self.filter is not None:
             return _checked(self.filter, variances)
         return automatic(*spectrum_with_noise(fit), self.smooth)

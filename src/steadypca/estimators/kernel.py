@@ -13,7 +13,6 @@ from steadypca.estimators.cutting import Cutter
 from steadypca.estimators.fitting import Fit
 from steadypca.estimators.kernel_checks import check_kernel, check_landmarks, check_matrix
 from steadypca.estimators.tables import Table
-from steadypca.estimators.validation import seed_from
 from steadypca.maths.spectrum import Spectrum, orient
 from steadypca.samples import Sample
 from steadypca.samples.chance import choose_rows
@@ -138,7 +137,7 @@ class RobustKernelPCA(BasePCA):
         return table.storage.shape[0], table.storage.shape[0]
 
     def _space(self, screened: Screened, components: int | None = None) -> Space:
-        rows, seed = screened.sample, seed_from(self.random_state)
+        rows, seed = screened.sample, self._seed
         if self.kernel == "linear":  # Its features are the columns, and they lose no digits.
             return linear_space(rows, components)
         params = dict(self.kernel_params or {})

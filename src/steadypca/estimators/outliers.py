@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, OutlierMixin, clone
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
-from steadypca.arrays import Array
+from steadypca.arrays import Array, Index
 from steadypca.covariance.bulk import tolerated
 from steadypca.estimators.base import BasePCA, map_rows
 from steadypca.estimators.devices import on_host, portable
@@ -19,7 +19,7 @@ from steadypca.estimators.tables import Table
 from steadypca.estimators.validation import check_share
 from steadypca.inference import outlying
 from steadypca.inference.outlying import FALSE_ALARM_RATE, SUPPORT_FRACTION, OutlierMap
-from steadypca.samples import Sample
+from steadypca.samples import Block, Sample
 from steadypca.samples.chance import choose_rows
 from steadypca.samples.device import beside, to_host
 from steadypca.screen import SetAsideWarning
@@ -128,6 +128,20 @@ class PCAOutlierDetector(Saving, OutlierMixin, BaseEstimator):
         check_is_fitted(self)
         score, orthogonal = _distances(self.pca_, self.pca_._table(X, fitting=False)).T
         return OutlierMap(score, orthogonal, self.score_limit_, self.orthogonal_limit_)
+
+    def _flagged(self, X: Any) -> tuple[Index, Array]:
+        """The outliers' positions and outlyingness, by a pass that keeps nothing of other rows."""
+        sample, axes, variances = _subspace(self.pca_, self.pca_._table(X, fitting=False))
+        limits = self.score_limit_, self.orthogonal_limit_
+
+        def find(block: Block) -> tuple[list[Index], list[Array]]:
+            with np.errstate(over="ignore", invalid="ignore"):
+                score, orthogonal = outlying.distances(block, axes, variances).T
+            oddness = np.nan_to_num(OutlierMap(score, orthogonal, *limits).outlyingness, nan=np.inf)
+            return [block.rows[oddness > 1]], [oddness[oddness > 1]]
+
+        rows, oddness = map(np.concatenate, sample.reduce(find))
+        return rows, oddness
 
     @portable
     def score_samples(self, X: Any) -> Array:

@@ -80,6 +80,7 @@ def _limit(lengths: Array, components: int, rate: float, most: float) -> float:
 def contributions(rows: Array, axes: Array, variances: Array, outliers: OutlierMap) -> Array:
     """Each coordinate's part (m, d) of the squared outlyingness, from the distance that sets it."""
     scores = rows @ axes.T
-    within = rows * (scores / variances @ axes) / outliers.score_limit**2
-    across = ((rows - scores @ axes) / outliers.orthogonal_limit) ** 2
-    return np.where((within.sum(axis=1) > across.sum(axis=1))[:, None], within, across)
+    with np.errstate(over="ignore", invalid="ignore"):  # The parts of a wild row are infinite.
+        within = rows * (scores / variances @ axes) / outliers.score_limit**2
+        across = ((rows - scores @ axes) / outliers.orthogonal_limit) ** 2
+        return np.where((within.sum(axis=1) > across.sum(axis=1))[:, None], within, across)

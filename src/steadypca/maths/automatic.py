@@ -16,16 +16,19 @@ SHARE = 0.9
 MOST_MOVEMENT = 0.3
 """How far the map may be expected to move between independent samples, in operator norm."""
 
-AIM = 0.27
+AIM = 0.26
 """The movement that a ramp is chosen for: the limit, less the prediction's usual error."""
 
 SURE = 3.0
 """Standard errors of a variance by which a gap is sure to be there in the next sample too. No ramp
 is narrower."""
 
-STEEPNESS = 0.5
+STEEPNESS = 0.35
 """Each sample chooses its own ramp, and where movement hardly depends on the width, samples would
 disagree widely. So movement is taken to grow at least like this power of a ramp's slope."""
+
+DOUBT = 2.0
+"""Standard errors of the bottom that count as movement, since two samples each choose one."""
 
 EDGE_MARGIN = 3.0
 """In Tracy-Widom units: pure noise passes it about once in 500 samples."""
@@ -76,8 +79,7 @@ def automatic(noise: Noise, extent: Extent, smooth: bool) -> Cut:
             count, f"Kept {components(count)}: the spectrum then drops to a noise floor."
         )
     rank = len(variances)
-    exact = _is_wide(extent.null, rank + extent.null) and variances[-1] > EXACT_RANK * variances[0]
-    if exact or extent.dimension == 1:
+    if _is_exact(variances, extent):
         return hard_at(rank, f"Kept {components(rank)}: the data vary in no other direction.")
     if real == 0:
         return hard_at(1, "Kept 1 component, but none is real: all variances are within noise.")
@@ -88,11 +90,16 @@ def automatic(noise: Noise, extent: Extent, smooth: bool) -> Cut:
     by_noise = np.interp(-edges[real], -noise.eigenvalues, variances) if real < rank else 0.0
     bottom = float(min(max(by_share, by_noise), levels[:2].mean(), variances[0] * (1 - 1e-6)))
     kept = int(np.count_nonzero(variances > bottom))
-    top, movement = _lowest_top(noise, kept, bottom, smooth)
+    top, movement = _lowest_top(noise, kept, bottom, _doubt(noise, heights, by_share), smooth)
 
     ramp = Ramp(top, bottom, smooth)
     weights = ramp(variances[:kept])
-    which = f"hold {SHARE:.0%} of the variance" if by_share >= by_noise else "stand above the noise"
+    s = "s" * (kept == 1)
+    which = (
+        f"stand{s} above the noise"
+        if by_noise > by_share
+        else f"hold{s} {SHARE:.0%} of the variance"
+    )
     reason = f"No clear noise floor: kept the {components(kept)} that {which}"
     if (full := np.count_nonzero(weights == 1)) < kept:
         reason += f", {full or 'none'} at full weight and the rest on a ramp"
@@ -108,17 +115,43 @@ def axes_read(noise: Noise, extent: Extent) -> int:
     return floor if floor and heights[-1] <= CLEAR_HEIGHT else real
 
 
+def above_noise(noise: Noise, extent: Extent) -> int:
+    """How many of the leading components are too large to be noise."""
+    heights = noise.eigenvalues / _noise_edges(noise, extent)
+    return _before_noise(heights) or len(heights) * _is_exact(noise.variances, extent)
+
+
+def _is_exact(variances: Array, extent: Extent) -> bool:
+    """Whether the floor is exactly zero."""
+    null = _is_wide(extent.null, len(variances) + extent.null)
+    return bool(extent.dimension == 1 or (null and variances[-1] > EXACT_RANK * variances[0]))
+
+
 def _before_noise(heights: Array) -> int:
     return int(np.argmax(np.append(heights, 0) <= 1))
 
 
-def _lowest_top(noise: Noise, kept: int, bottom: float, smooth: bool) -> tuple[float, float]:
+def _doubt(noise: Noise, heights: Array, by_share: float) -> float:
+    """The standard error of the bottom: any component near its noise edge may be the last."""
+    error = noise.errors[:SINGLES].mean() + np.finfo(float).tiny
+    chances = np.exp(-(np.minimum(np.abs(heights - 1) / error, 30) ** 2) / 2)
+    bottoms = np.maximum(noise.variances / heights, by_share) / noise.variances[0]
+    mean = chances @ bottoms / chances.sum()
+    return float(
+        noise.variances[0] * np.sqrt(chances @ (bottoms - mean) ** 2 / max(chances.sum(), 1))
+    )
+
+
+def _lowest_top(
+    noise: Noise, kept: int, bottom: float, doubt: float, smooth: bool
+) -> tuple[float, float]:
     """The top that keeps most variance among ramps that are steady enough, and its movement."""
     last, error = float(noise.variances[kept - 1]), float(noise.errors[:SINGLES].mean())
     widest = noise.variances[0] - bottom
     narrowest = min(max(last - bottom, SURE * error * bottom), widest)
     widths = widest * (narrowest / widest) ** np.linspace(0, 1, 8)
     movements, cliff = noise.of_ramps(bottom + widths, bottom, smooth, kept)
+    movements = np.hypot(movements, DOUBT * doubt / widths)
     charged = np.maximum.accumulate(movements * widths**STEEPNESS) / widths**STEEPNESS
     if charged[0] > AIM:  # Not even the first axis has earned its full weight.
         return bottom + widest * charged[0] / AIM, AIM

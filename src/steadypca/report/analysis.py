@@ -1,9 +1,10 @@
 """Everything that is worked out about a fitted table, before any of it is worded or drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 
 from steadypca.arrays import Array, Index
@@ -14,7 +15,11 @@ from steadypca.estimators.outliers import PCAOutlierDetector
 from steadypca.inference.groups import Group, carrying_groups
 from steadypca.inference.outlying import OutlierMap
 from steadypca.inference.uncertainty import Uncertainty
+from steadypca.maths.automatic import above_noise
 from steadypca.maths.stability import StabilityCurve, stability_curve
+from steadypca.samples import Storage
+from steadypca.samples.chance import choose_rows
+from steadypca.samples.threads import blas
 
 CONFIDENCE = 0.95
 
@@ -27,6 +32,9 @@ OUTLIER_COMPONENTS = 10
 EXPLAINED_ROWS, ODD_COLUMNS, ODD_SHARE = 20, 3, 0.3
 """For so many outliers, up to so many columns are named, down to this share of the first."""
 
+SHOWN_ROWS, SHOWN_CELLS = 100_000, 4_000_000
+"""Of a table that is not in memory, a subsample of at most this size is looked at row by row."""
+
 
 @dataclass(frozen=True)
 class Outliers:
@@ -34,42 +42,54 @@ class Outliers:
 
     Attributes
     ----------
-    distances : OutlierMap
-        Of all rows, from the bulk's leading `components`.
-    rows : (m,) int
-        The positions of the flagged rows, the oddest first.
+    rows, oddness : (m,)
+        The positions of all flagged rows, the oddest first, and their distances over the limits.
     columns : list of list of int
         For the first of these, the columns that make them odd. Empty for a kernel.
+    distances : OutlierMap
+        Of the rows that the analysis shows.
     """
 
-    distances: OutlierMap
-    components: int
+    detector: PCAOutlierDetector
     rows: Index
+    oddness: Array
     columns: list[list[int]]
+    distances: OutlierMap
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """A model with the rows that it was fitted to. What was not asked for is None.
+    """A model, and what its rows say about it. What was not asked for is None.
 
     Attributes
     ----------
-    scores : (n, j)
-        On the first `GROUP_COMPONENTS` components.
+    shown : (m,) int
+        Positions of rows, ascending: all of a table in memory, else a subsample and the oddest.
+    scores : (m, j)
+        Of those rows, on the first `GROUP_COMPONENTS` components.
+    used : (m,) bool
+        Whether each had a part in the fit.
+    groups : list of Group
+        Found among a share `sampled` of the rows, and given by their positions in the table.
+    real : int
+        How many components stand above the noise, among those that were solved for.
     """
 
     pca: BasePCA
-    X: Any
+    shown: Index
     scores: Array
+    used: Array
     bars: Uncertainty | None
     outliers: Outliers | None
     groups: list[Group]
+    sampled: float
     curve: StabilityCurve
+    real: int
 
 
 def analyse(
     pca: BasePCA,
-    X: Any,
+    X: pd.DataFrame | Array | Storage,
     *,
     bars: bool = True,
     outliers: bool = True,
@@ -77,29 +97,65 @@ def analyse(
 ) -> Analysis:
     """Fit `pca` to X, and find its error bars, the outliers, and groups that carry a component."""
     fit = pca._fit(X, spare=SPARE_AXES * bars)
-    uncertainty = error_bars(pca, fit, CONFIDENCE, block_length) if bars else None
-    scores = pca._scores(fit.table, GROUP_COMPONENTS)
-    groups = carrying_groups(scores, np.asarray(pca.row_weights_))
-    noise, extent = spectrum_with_noise(fit)
+    rows, columns = X.shape
+    with blas.single_threaded():
+        uncertainty = error_bars(pca, fit, CONFIDENCE, block_length) if bars else None
+        noise, extent = spectrum_with_noise(fit)
     curve = stability_curve(noise, extent.trace, pca.cut_)
-    found = _outliers(pca, X) if outliers else None
-    return Analysis(pca, X, scores, uncertainty, found, groups, curve)
+
+    size = min(SHOWN_ROWS, max(SHOWN_CELLS // columns, 100)) if isinstance(X, Storage) else rows
+    shown = drawn = choose_rows(rows, size, fit.settings.seed)
+    found = None
+    if outliers:
+        found, shown = _outliers(pca, X, drawn)
+    table = fit.table if len(shown) == rows else pca._table(some_rows(X, shown), fitting=False)
+    scores = pca._scores(table, GROUP_COMPONENTS)
+    used = ~np.isin(shown, fit.user_rows(fit.screened.sample.counting.masked))
+    fair = used & np.isin(shown, drawn) if len(drawn) < rows else used
+    groups = [replace(group, rows=shown[group.rows]) for group in carrying_groups(scores, fair)]
+    return Analysis(
+        pca,
+        shown,
+        scores,
+        used,
+        uncertainty,
+        found,
+        groups,
+        len(drawn) / rows,
+        curve,
+        above_noise(noise, extent),
+    )
 
 
-def _outliers(pca: BasePCA, X: Any) -> Outliers:
+def _outliers(pca: BasePCA, X: Any, drawn: Index) -> tuple[Outliers, Index]:
+    """The bulk and the limits come from the `drawn` rows. The oddest are shown beside those."""
     count = int(np.clip(np.count_nonzero(pca.component_weights_ >= 0.5), 1, OUTLIER_COMPONENTS))
     template = clone(pca).set_params(ramp="linear")
     detector = PCAOutlierDetector(count, pca=template, random_state=pca.tuning_["seed"])
-    distances = detector._fit(X, None)
-    oddness = distances.outlyingness
-    rows = np.flatnonzero(distances.flagged)
-    rows = rows[np.argsort(-oddness[rows], kind="stable")]
+    whole = len(drawn) == X.shape[0]
+    distances = detector._fit(X if whole else some_rows(X, drawn), None)
+    if whole:
+        rows = np.flatnonzero(distances.flagged)
+        oddness = distances.outlyingness[rows]
+    else:
+        rows, oddness = detector._flagged(X)
+    order = np.argsort(-oddness, kind="stable")
+    rows, oddness, shown = rows[order], oddness[order], drawn
+    oddest = rows[:EXPLAINED_ROWS]
+    if not whole:
+        shown = np.union1d(drawn, oddest)
+        distances = detector.distances(some_rows(X, shown))
 
     columns: list[list[int]] = []
     if len(rows) and hasattr(pca, "components_"):
-        shown = rows[:EXPLAINED_ROWS]
-        parts = detector.contributions(X.iloc[np.sort(shown)])
-        for row in np.nan_to_num(parts[np.argsort(np.argsort(shown))]):
+        parts = detector.contributions(some_rows(X, np.sort(oddest)))
+        for row in np.nan_to_num(parts[np.argsort(np.argsort(oddest))]):
             largest = np.argsort(-row)[:ODD_COLUMNS]
             columns.append([int(j) for j in largest if row[j] >= ODD_SHARE * row.max()])
-    return Outliers(distances, count, rows, columns)
+    return Outliers(detector, rows, oddness, columns, distances), shown
+
+
+def some_rows(X: Any, rows: Index) -> Any:
+    if isinstance(X, Storage):
+        return pd.DataFrame(X.take(rows), columns=getattr(X, "names", None), copy=False)
+    return X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]

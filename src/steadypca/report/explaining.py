@@ -37,7 +37,7 @@ def headline(findings: Findings) -> str:
     return f"{wording.count(kept, 'pattern')} explain{'s' * (kept == 1)} {amount} of the variation"
 
 
-def how_many(analysis: Analysis, findings: Findings) -> str:
+def how_many(findings: Findings) -> str:
     meaning = {
         "table": "a set of columns that move together",
         "curves": "a way in which the curves differ from their mean",
@@ -48,8 +48,9 @@ def how_many(analysis: Analysis, findings: Findings) -> str:
     one = findings.n_components == 1
     if _is_noise(findings):
         verdict = "Chance alone could have made the strongest one here, so read nothing into it."
-    elif analysis.pca.cut_.movement is None:
-        verdict = "You chose how many to keep, so they were not tested against chance."
+    elif (real := findings.n_above_noise) < findings.n_components:
+        which = "the first is" if real == 1 else f"the first {real:,} are"
+        verdict = f"Of those kept, only {which} too strong to be chance."
     else:
         verdict = f"{'This one is' if one else 'These are'} too strong to be chance."
     if faded:
@@ -60,7 +61,7 @@ def how_many(analysis: Analysis, findings: Findings) -> str:
 
 def patterns(analysis: Analysis, findings: Findings, source: Source, most: int) -> list[Pattern]:
     pca: Any = analysis.pca
-    carried = {group.component - 1: len(group.rows) for group in findings.groups}
+    carried = {group.component - 1: group.size for group in findings.groups}
     found = []
     for k, share in enumerate(findings.explained_variance_ratio[:most]):
         if share == 0:
@@ -111,8 +112,8 @@ def _of_curves(values: Array, grid: Array) -> str:
 
 
 def _of_rows(analysis: Analysis, component: int, source: Source) -> str:
-    kept = np.flatnonzero(np.asarray(analysis.pca.row_weights_) > 0)
-    order = kept[np.argsort(analysis.scores[kept, component])]
+    kept = np.flatnonzero(analysis.used)
+    order = analysis.shown[kept[np.argsort(analysis.scores[kept, component])]]
     low, high = (
         wording.name_rows(np.sort(source.row_numbers[end]).tolist())
         for end in (order[:_ENDS], order[-_ENDS:])
@@ -196,7 +197,7 @@ def next_steps(analysis: Analysis, findings: Findings) -> list[str]:
 
 
 def _is_noise(findings: Findings) -> bool:
-    return "none is real" in findings.cut
+    return findings.n_above_noise == 0
 
 
 def _listed(names: list[str]) -> str:

@@ -52,14 +52,14 @@ def _drawn_rows(analysis: Analysis) -> Index:
         size = min(len(rows), MOST_ROWS)
         return rows[np.random.default_rng(0).choice(len(rows), size, replace=False)]
 
-    kinds = [np.arange(len(analysis.scores)), analysis.pca.set_aside_.rows]
+    kinds = [analysis.shown, analysis.pca.set_aside_.rows]
     kinds += [group.rows for group in analysis.groups]
     oddest = [] if analysis.outliers is None else [analysis.outliers.rows[:MOST_ROWS]]
-    return np.unique(np.concatenate([*map(some, kinds), *oddest]))
+    return np.intersect1d(np.concatenate([*map(some, kinds), *oddest]), analysis.shown)
 
 
 def _sampled(rows: Index, analysis: Analysis) -> str:
-    total = len(analysis.scores)
+    total = analysis.pca.n_samples_
     note = (
         f" {len(rows):,} of the {total:,} rows are drawn, with more than their share of odd ones."
     )
@@ -87,7 +87,7 @@ def _stability(analysis: Analysis) -> Iterator[Picture]:
 
 def _scores(analysis: Analysis, source: Source, rows: Index) -> Picture:
     pca: Any = analysis.pca
-    scores = analysis.scores[rows, :2]
+    scores = analysis.scores[analysis.shown.searchsorted(rows), :2]
     kinds = np.zeros(len(rows), dtype=int)
     if analysis.outliers is not None:
         kinds[np.isin(rows, analysis.outliers.rows)] = 1
@@ -120,9 +120,10 @@ def _outlier_map(analysis: Analysis, source: Source, rows: Index) -> Iterator[Pi
     names = source.row_numbers[rows].astype(object)
     for row, label in zip(oddest, source.label(oddest), strict=True):
         names[np.searchsorted(rows, row)] = label or source.row_numbers[row]
+    places = analysis.shown.searchsorted(rows)
     display = plots.OutlierMapDisplay(
-        found.score_distances[rows],
-        found.orthogonal_distances[rows],
+        found.score_distances[places],
+        found.orthogonal_distances[places],
         found.score_limit,
         found.orthogonal_limit,
         row_names=names,

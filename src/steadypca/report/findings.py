@@ -24,14 +24,15 @@ class Source:
 
     Attributes
     ----------
-    row_numbers : (n,) int
+    row_numbers : sequence of int
+        Indexed by an array of positions.
     label : callable
         Gives the ids of the rows at some positions, or empty strings if the table has none.
     """
 
     name: str
     columns: list[str]
-    row_numbers: Index
+    row_numbers: Any
     label: Callable[[Index], list[str]] = lambda rows: [""] * len(rows)
     ignored_columns: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -62,7 +63,10 @@ class Outlier:
 
 @dataclass(frozen=True)
 class CarryingGroup:
+    """Of a file that was streamed, `rows` are those in a subsample, and `size` is an estimate."""
+
     component: int
+    size: int
     rows: list[int]
     share: float
 
@@ -83,6 +87,7 @@ class Findings:
     scaled: bool
     solver: str
     n_components: int
+    n_above_noise: int
     cut: str
     explained_variance: list[float]
     explained_variance_ratio: list[float]
@@ -115,6 +120,7 @@ def collect_findings(analysis: Analysis, source: Source) -> Findings:
         scaled=getattr(pca, "scale", False),
         solver=pca.solver_,
         n_components=int(pca.n_components_),
+        n_above_noise=analysis.real,
         cut=pca.cut_.reason,
         explained_variance=pca.explained_variance_.tolist(),
         explained_variance_ratio=pca.explained_variance_ratio_.tolist(),
@@ -126,7 +132,12 @@ def collect_findings(analysis: Analysis, source: Source) -> Findings:
         outlier_rows=None if outliers is None else numbers[np.sort(outliers.rows)].tolist(),
         oddest=_oddest(analysis, source),
         groups=[
-            CarryingGroup(group.component + 1, numbers[group.rows].tolist(), group.share)
+            CarryingGroup(
+                group.component + 1,
+                round(len(group.rows) / analysis.sampled),
+                numbers[group.rows].tolist(),
+                group.share,
+            )
             for group in analysis.groups
         ],
         dominant_column=_dominant_column(pca, source.columns) if space == "table" else None,
@@ -154,7 +165,7 @@ def _oddest(analysis: Analysis, source: Source) -> list[Outlier]:
     if analysis.outliers is None:
         return []
     rows = analysis.outliers.rows[:EXPLAINED_ROWS]
-    oddness: Array = np.nan_to_num(analysis.outliers.distances.outlyingness[rows])
+    oddness: Array = np.nan_to_num(analysis.outliers.oddness[:EXPLAINED_ROWS])
     columns = analysis.outliers.columns or [[]] * len(rows)
     return [
         Outlier(int(source.row_numbers[row]), label, float(odd), [source.columns[j] for j in why])

@@ -76,10 +76,11 @@ def about_errors(findings: Findings, runs: int = _MOST_RUNS) -> str:
 def about_groups(findings: Findings, runs: int = _MOST_RUNS) -> list[str]:
     sentences = []
     for group in findings.groups:
-        share = min(np.ceil(20 * len(group.rows) / findings.n_rows + 0.5) / 20, 0.49)
+        rows = "among them " * (len(group.rows) < group.size) + name_rows(group.rows, runs)
+        share = min(np.ceil(20 * group.size / findings.n_rows + 0.5) / 20, 0.49)
         sentences.append(
-            f"A separate group of {count(len(group.rows), 'row')} carries {group.share:.0%} of "
-            f"PC{group.component}: {name_rows(group.rows, runs)}. For the PCA of the other rows, "
+            f"A separate group of {count(group.size, 'row')} carries {group.share:.0%} of "
+            f"PC{group.component}: {rows}. For the PCA of the other rows, "
             f"use --contamination {share:g}."
         )
     return sentences

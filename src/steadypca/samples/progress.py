@@ -46,9 +46,19 @@ class _Passes:
         self._bar.total, self._bar.n, self._bar.last_print_n = rows, 0, 0
         self._bar.set_postfix_str(f"pass {self._count}", refresh=False)
 
+    def reading(self, rows: int, total: int | None) -> None:
+        self._bar.total = total
+        self._bar.update(rows - self._bar.n)
+
     def advance(self, rows: int) -> None:
         with self._lock:
             self._bar.update(rows)
+
+
+def rows_read(rows: int, total: int | None) -> None:
+    """Tell of a file's first reading, which is no pass of a sample."""
+    if (passes := _bar.get()) is not None:
+        passes.reading(rows, total)
 
 
 def begin_pass(rows: int) -> Callable[[int], None] | None:

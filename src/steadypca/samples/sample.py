@@ -10,6 +10,7 @@ from steadypca.arrays import Array, Index
 from steadypca.samples.block import Block, Notes
 from steadypca.samples.chance import choose_rows
 from steadypca.samples.memory import InMemory
+from steadypca.samples.progress import begin_pass
 from steadypca.samples.storage import Result, Selection, Storage, Work
 from steadypca.samples.views import Thinned
 
@@ -112,7 +113,7 @@ class Sample:
         """All rows as one block."""
         if isinstance(self.storage, InMemory):
             if self._whole is None:
-                self._whole = self._on_blocks(lambda block: block)(0, self.storage.array)
+                self._whole = self._on_blocks(lambda block: block, False)(0, self.storage.array)
             return self._whole
         (blocks,) = self.reduce(lambda block: ([block],), at_least=self.shape[0])
         return Block.join(blocks)
@@ -165,15 +166,19 @@ class Sample:
         rows = min(max(BLOCK_CELLS // max(self.storage.width, 1), 1), BLOCK_ROWS)
         return rows * self.storage.block.bulk
 
-    def _on_blocks(self, function: Callable[[Block], Result]) -> Work[Result]:
+    def _on_blocks(self, function: Callable[[Block], Result], counted: bool = True) -> Work[Result]:
         # The work may be sent to another machine, so it must not refer to the storage.
         kind, counting, notes = self.storage.block, self.counting, self._notes
         offset, factor = self.offset, self.factor
+        advance = begin_pass(self.shape[0]) if counted and self.storage.local else None
 
         def work(start: int, stored: Any) -> Result:
             stop = start + stored.shape[0]
             weights, rows = counting.of(start, stop), np.arange(start, stop)
-            return function(kind(stored, offset, factor, weights, rows, notes))
+            result = function(kind(stored, offset, factor, weights, rows, notes))
+            if advance is not None:
+                advance(stop - start)
+            return result
 
         return work
 

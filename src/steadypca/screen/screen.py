@@ -27,8 +27,9 @@ SQUARABLE = (1e-150, 1e150)
 LARGEST_RATIO = 1e25
 """Of a cell that is kept to the largest spread, again for the sake of eighth powers."""
 
-SCALE_CLIP = 3.0
-"""A robust column scale clips at this many spreads times n^(1/4), which is Catoni's rate."""
+SCALE_CLIP, CLIPPED_CELLS = 3.0, 2
+"""A robust column scale clips at this many spreads times n^(1/4), which is Catoni's rate, but it
+clips no more cells than the second number: a heavier tail is part of the variance."""
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,8 @@ def screen(
 
     scales, unit = None, 1.0
     if scale:
-        scales = _deviations(sample, sizes, centred, clip_scale)
+        units = _clips(sample, sizes, cells, origin) if clip_scale else sizes
+        scales = _deviations(sample, units, centred, clip_scale)
         sample = sample.scaled(scales)
     elif not SAFE_UNITS[0] < sizes.max() < SAFE_UNITS[1]:
         unit = 2.0 ** round(np.log2(sizes.max()))
@@ -167,10 +169,27 @@ def _sums(sample: Sample, limit: float = np.inf) -> tuple[Array, Array]:
     return sample.reduce(lambda block: block.column_moments(limit))
 
 
+def _clips(sample: Sample, sizes: Array, cells: Cells, origin: Array) -> Array:
+    """Where a robust scale clips each column: as lightly as the estimators clip rows."""
+    clips = SCALE_CLIP * sample.count**0.25 * sizes
+    kept = ~np.isin(cells.rows, sample.counting.masked)
+    columns = cells.columns[kept]
+    distances = np.abs(cells.values[kept] - origin[columns])
+    far = np.flatnonzero(distances > clips[columns])
+    far = far[np.lexsort((-distances[far], columns[far]))]
+    ranks = np.arange(len(far)) - np.searchsorted(columns[far], columns[far])
+    chosen = far[ranks == CLIPPED_CELLS]
+    clips[columns[chosen]] = distances[chosen]
+    return clips
+
+
 def _deviations(sample: Sample, sizes: Array, centred: bool, clip: bool) -> Array:
-    """Standard deviations, or root mean squares. A constant column keeps the scale 1."""
+    """Standard deviations, or root mean squares, with cells clipped at `sizes` if asked.
+
+    A constant column keeps the scale 1.
+    """
     units, count = np.where(sizes > 0, sizes, 1), sample.count
-    sums, squares = _sums(sample.scaled(units), SCALE_CLIP * count**0.25 if clip else np.inf)
+    sums, squares = _sums(sample.scaled(units), 1 if clip else np.inf)
     variances = (squares - centred * sums**2 / count) / sample.divisor(centred)
     return np.where(variances > 0, units * np.sqrt(np.maximum(variances, 0)), 1)
 
