@@ -91,6 +91,12 @@ def test_skewed_amounts_keep_their_variances():
     assert bias(np.exp(decaying(6000, 20) * 1.5)) < 0.05
 
 
+def test_faint_components_of_nearly_collinear_columns_are_kept():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((200, 5)) * 10.0 ** -np.arange(5) @ rotation(80)[:5]
+    assert_like_complete(X, holed(X), count=3)
+
+
 def test_cells_may_be_missing_because_of_other_columns():
     X = planted(20_000)
     incomplete = X.copy()

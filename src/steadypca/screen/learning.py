@@ -42,6 +42,9 @@ FLICKER = 4
 GROWTH, WEAK = 1.04, 10.0
 """It goes on while the top eigenvalue grows by this factor, and is within so many of noise's."""
 
+FALLING = 0.85
+"""It also goes on while the noise shrinks by this factor. Near exact relations it is about 0.6."""
+
 MOST_STEPS = 200
 
 
@@ -80,7 +83,8 @@ def learn(samples: list[Sample], count: float, seed: int) -> Imputer:
         imputer = _with_relations(imputer.model, stages[0]) or imputer
     # Steps shrink by about the share of pairs of cells that the emptiest columns lack.
     observed = np.concatenate([rows.present for rows in stages[0]]).mean(axis=0).min()
-    settled = SETTLED * observed**2 / samples[0].count ** 0.5
+    # A correlation's standard error is less if the factors have fewer numbers than the matrix.
+    settled = SETTLED * observed**2 * (min(2 * MOST_FACTORS / columns, 1) / samples[0].count) ** 0.5
     for blocks in stages:
         path = deque([imputer.model], FLICKER)
         for _ in range(MOST_STEPS):
@@ -91,6 +95,8 @@ def learn(samples: list[Sample], count: float, seed: int) -> Imputer:
             last, top = top, moments.values.max(initial=0)
             # A weak factor barely moves the model while the probes are still turning towards it.
             emerging = GROWTH * last < top < WEAK * (1 + moments.aspect)
+            # Nor do faint factors, which appear only as the noise around them falls.
+            emerging |= np.median(imputer.model.noise / before.noise) < FALLING
             step = _distance(before, imputer.model)
             circling = len(path) == FLICKER and _distance(path[0], imputer.model) < 2 * step
             if not emerging and (step < settled or circling):
@@ -208,7 +214,8 @@ def _maximise(model: FactorModel, moments: _Moments, share: float) -> Imputer:
     the axis finds its own noise there too, and must trust it less. Without these corrections,
     the noise of the observed cells is copied into the missing ones and inflates the variances.
     """
-    (level, aspect), variances = _noise(model, moments), moments.variances
+    level, variances = _noise_level(model, moments), moments.variances
+    aspect = moments.aspect * level
     half = (moments.values / level - 1 - aspect) / 2
     real = half > aspect**0.5
     axes, true = moments.axes[real], half[real] + np.sqrt(np.maximum(half[real] ** 2 - aspect, 0))
@@ -221,19 +228,18 @@ def _maximise(model: FactorModel, moments: _Moments, share: float) -> Imputer:
     return Imputer(FactorModel(mean, model.noise * own, axes, strengths), moments.loudness)
 
 
-def _noise(model: FactorModel, moments: _Moments) -> tuple[float, float]:
-    """The mean variance of the directions that have no factor, and their number per row.
+def _noise_level(model: FactorModel, moments: _Moments) -> float:
+    """The mean variance of the directions that have no factor, in units of the model's noise.
 
     Were that level held at the last model's 1, weak factors would take many steps to clear it.
     """
     varying, aspect = model.noise > 2 * LEAST_NOISE, moments.aspect
     factors = moments.values[moments.values > (1 + aspect**0.5) ** 2]
     if (white := np.count_nonzero(varying) - len(factors)) <= 0:
-        return 1, aspect
-    aspect *= white / np.count_nonzero(varying)
+        return 1
     # Each factor's eigenvalue has taken `aspect` from the other directions.
     rest = moments.variances[varying].sum() - np.sum(factors - aspect)
-    return float(np.clip(rest / white, LEAST_LEVEL, 1)), aspect
+    return float(np.clip(rest / white, LEAST_LEVEL, 1))
 
 
 def _leading(probes: Array, image: Array) -> tuple[Array, Array]:
