@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.markdown import header, row
 from steadypca import RobustPCA, SetAsideWarning
-from steadypca.estimators import stream
+from steadypca.estimators.streams import stream
 
 CAPACITY, COLUMNS, RANK, SAMPLES = 2000, 20, 3, 12
 VARIANCES = np.r_[16, 9, 4, np.ones(COLUMNS - RANK)]

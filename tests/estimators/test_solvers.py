@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 from steadypca import RobustCovariance, RobustPCA
-from steadypca.estimators import fitting
+from steadypca.estimators.fitting import path
 from steadypca.samples import Chunks, InMemory, Sample, room
 from steadypca.spaces import linear_space, solver
 from tests.support import assert_close, assert_same_fit, largest_angle, planted
@@ -95,7 +95,7 @@ def test_chunks_iterate_to_the_same_fit(iterating):
 @pytest.mark.parametrize("options", [{"n_components": 0.7}, {"ramp": (0.2, 0.03)}], ids=str)
 def test_a_cut_past_the_first_axes_grows_the_spectrum(iterating, options):
     iterated, direct = both(iterating, SLOPE, estimator="truncated", **options)
-    assert direct.n_components_ > fitting.FIRST_AXES
+    assert direct.n_components_ > path.FIRST_AXES
     assert_same_fit(iterated, direct, 1e-6)
 
 
@@ -109,7 +109,7 @@ def test_auto_cuts_a_partial_spectrum_like_a_whole_one(iterating, rows):
 
 def test_a_cut_past_the_cap_says_so(iterating, monkeypatch):
     iterating()
-    monkeypatch.setattr(fitting, "MOST_AXES", 32)
+    monkeypatch.setattr(path, "MOST_AXES", 32)
     with pytest.warns(UserWarning, match="stopped at 32 components"):
         pca = RobustPCA(0.95, estimator="empirical").fit(SLOPE)
     assert pca.n_components_ == 32

@@ -11,7 +11,7 @@ from sklearn.exceptions import NotFittedError
 from support import assert_close, assert_same_fit, largest_angle, planted, rotation
 
 from steadypca import RobustCovariance, RobustPCA, SetAsideWarning, load
-from steadypca.estimators import stream
+from steadypca.estimators.streams import stream
 
 CAPACITY = 1000
 

@@ -13,7 +13,7 @@ import pandas as pd
 from steadypca import SetAsideWarning
 from steadypca.cli.inputs import describe, naming, new_model, opened, read_options
 from steadypca.cli.terminal import show
-from steadypca.estimators.turning import Varimax
+from steadypca.estimators.methods.turning import Varimax
 from steadypca.io import StoredTable, Table, atomic_files, check_targets, write_csv
 from steadypca.report.analysis import Analysis, analyse
 from steadypca.report.findings import Findings, Source, collect_findings

@@ -9,17 +9,17 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from steadypca.arrays import Array
-from steadypca.estimators.assessing import Assessing
-from steadypca.estimators.certifying import Certifying
-from steadypca.estimators.cutting import Cutter, parse_cut
 from steadypca.estimators.devices import move_fit, portable
 from steadypca.estimators.fitting import Fit, Settings, fit_table, record_rows
+from steadypca.estimators.fitting.cutting import Cutter, parse_cut
+from steadypca.estimators.fitting.serving import guarded
+from steadypca.estimators.inputs.parameters import FLAGS, check_choice
+from steadypca.estimators.inputs.tables import Table, check_table
+from steadypca.estimators.methods.assessing import Assessing
+from steadypca.estimators.methods.certifying import Certifying
+from steadypca.estimators.methods.turning import Turning
 from steadypca.estimators.saving import Saving
-from steadypca.estimators.serving import guarded
-from steadypca.estimators.streaming import end_stream
-from steadypca.estimators.tables import Table, check_table
-from steadypca.estimators.turning import Turning
-from steadypca.estimators.validation import FLAGS, check_choice
+from steadypca.estimators.streams.streaming import end_stream
 from steadypca.maths.spectrum import Spectrum
 from steadypca.samples import Block, Sample
 from steadypca.samples.device import Device, DeviceBlock, project_rows, to_host

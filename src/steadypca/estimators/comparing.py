@@ -7,7 +7,7 @@ import numpy as np
 
 from steadypca.arrays import Array
 from steadypca.estimators.devices import on_host
-from steadypca.estimators.turning import overlap_between
+from steadypca.estimators.methods.turning import overlap_between
 from steadypca.inference.uncertainty import Uncertainty
 from steadypca.maths.movement import gaussian_angle
 

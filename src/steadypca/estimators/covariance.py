@@ -10,10 +10,10 @@ from sklearn.utils.validation import check_is_fitted
 from steadypca.arrays import Array
 from steadypca.estimators.devices import move_fit, on_host, portable
 from steadypca.estimators.fitting import Fit, Settings, fit_table, record_rows
+from steadypca.estimators.inputs.parameters import FLAGS, check_choice
+from steadypca.estimators.inputs.tables import check_table
 from steadypca.estimators.saving import Saving
-from steadypca.estimators.streaming import Streaming, end_stream
-from steadypca.estimators.tables import check_table
-from steadypca.estimators.validation import FLAGS, check_choice
+from steadypca.estimators.streams.streaming import Streaming, end_stream
 from steadypca.maths.spectrum import decompose
 from steadypca.samples import Sample
 from steadypca.samples.device import Device, to_host

@@ -7,9 +7,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from steadypca.arrays import Array
 from steadypca.estimators.base import BasePCA
-from steadypca.estimators.curve_tables import curve_table
 from steadypca.estimators.fitting import Fit
-from steadypca.estimators.tables import Table
+from steadypca.estimators.inputs.curve_tables import curve_table
+from steadypca.estimators.inputs.tables import Table
 from steadypca.maths.spectrum import Spectrum, complete, orient
 from steadypca.samples import Sample
 from steadypca.screen import Screened

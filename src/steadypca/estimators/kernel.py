@@ -9,10 +9,10 @@ from sklearn.utils import assert_all_finite
 
 from steadypca.arrays import Array
 from steadypca.estimators.base import BasePCA
-from steadypca.estimators.cutting import Cutter
 from steadypca.estimators.fitting import Fit
-from steadypca.estimators.kernel_checks import check_kernel, check_landmarks, check_matrix
-from steadypca.estimators.tables import Table
+from steadypca.estimators.fitting.cutting import Cutter
+from steadypca.estimators.inputs.kernels import check_kernel, check_landmarks, check_matrix
+from steadypca.estimators.inputs.tables import Table
 from steadypca.maths.spectrum import Spectrum, orient
 from steadypca.samples import Sample
 from steadypca.samples.chance import choose_rows

@@ -13,10 +13,10 @@ from steadypca.arrays import Array, Index
 from steadypca.covariance.bulk import tolerated
 from steadypca.estimators.base import BasePCA, map_rows
 from steadypca.estimators.devices import on_host, portable
+from steadypca.estimators.inputs.parameters import check_share
+from steadypca.estimators.inputs.tables import Table
 from steadypca.estimators.pca import RobustPCA
 from steadypca.estimators.saving import Saving
-from steadypca.estimators.tables import Table
-from steadypca.estimators.validation import check_share
 from steadypca.inference import outlying
 from steadypca.inference.outlying import FALSE_ALARM_RATE, SUPPORT_FRACTION, OutlierMap
 from steadypca.samples import Block, Sample

@@ -9,12 +9,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from steadypca.arrays import Array
 from steadypca.estimators.base import BasePCA, map_rows
-from steadypca.estimators.cutting import parse_cut
 from steadypca.estimators.devices import portable
 from steadypca.estimators.fitting import Fit
-from steadypca.estimators.streaming import Streaming
-from steadypca.estimators.tables import Table
-from steadypca.estimators.validation import FLAGS, check_choice
+from steadypca.estimators.fitting.cutting import parse_cut
+from steadypca.estimators.inputs.parameters import FLAGS, check_choice
+from steadypca.estimators.inputs.tables import Table
+from steadypca.estimators.streams.streaming import Streaming
 from steadypca.maths.spectrum import Spectrum, complete, orient
 from steadypca.samples import Block, Sample
 from steadypca.samples.device import beside, to_host

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import steadypca
-from steadypca.estimators.turning import Varimax
+from steadypca.estimators.methods.turning import Varimax
 from steadypca.report import explaining, wording
 from steadypca.report.analysis import Analysis
 from steadypca.report.findings import Findings, Source

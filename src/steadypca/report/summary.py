@@ -7,7 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from steadypca.estimators.comparing import Comparison
-from steadypca.estimators.turning import Varimax
+from steadypca.estimators.methods.turning import Varimax
 from steadypca.report import wording
 from steadypca.report.findings import Findings, component_names
 

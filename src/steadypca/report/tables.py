@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from steadypca.arrays import Array
-from steadypca.estimators.turning import Varimax
+from steadypca.estimators.methods.turning import Varimax
 from steadypca.inference.uncertainty import Uncertainty
 from steadypca.report.findings import component_names
 

@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.metrics.pairwise import kernel_metrics
 
 from steadypca.estimators.fitting import Settings
+from steadypca.estimators.inputs.parameters import seed_from
 from steadypca.estimators.saving.archive import DamageError
 from steadypca.estimators.saving.kinds import Count, Reading, expect
-from steadypca.estimators.validation import seed_from
 from steadypca.spaces.curves.splines import Splines
 from steadypca.spaces.kernels.preimages import BUMPS
 

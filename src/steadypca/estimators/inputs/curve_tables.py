@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from steadypca.arrays import Array, Index
-from steadypca.estimators.curve_inputs import Curves, count_gaps, grid_for, unpack
-from steadypca.estimators.tables import Table, check_table
+from steadypca.estimators.inputs.curves import Curves, count_gaps, grid_for, unpack
+from steadypca.estimators.inputs.tables import Table, check_table
 from steadypca.samples import InMemory, Sample
 from steadypca.samples.chance import choose_rows
 from steadypca.screen import Expected, FactorModel, refuse_non_finite

@@ -10,7 +10,7 @@ import numpy as np
 
 from steadypca.arrays import Array
 from steadypca.covariance.noise import sampling_noise
-from steadypca.estimators.fitting import Fit
+from steadypca.estimators.fitting.fit import Fit
 from steadypca.maths import cuts
 from steadypca.maths.automatic import Extent, automatic, axes_read
 from steadypca.maths.cuts import Cut, components

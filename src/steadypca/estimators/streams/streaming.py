@@ -11,8 +11,8 @@ from sklearn.exceptions import NotFittedError
 from steadypca.arrays import Array
 from steadypca.estimators.devices import move_fit
 from steadypca.estimators.fitting import Fit, Settings
-from steadypca.estimators.stream import MOST_COLUMNS, Stream, capacity
-from steadypca.estimators.tables import Table, check_frequencies, check_table
+from steadypca.estimators.inputs.tables import Table, check_frequencies, check_table
+from steadypca.estimators.streams.stream import MOST_COLUMNS, Stream, capacity
 from steadypca.samples import InMemory
 from steadypca.samples.device import Device, beside
 from steadypca.samples.threads import blas

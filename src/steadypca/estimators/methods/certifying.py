@@ -7,7 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from steadypca.bounds import checks
 from steadypca.estimators.devices import portable
-from steadypca.estimators.validation import check_confidence
+from steadypca.estimators.inputs.parameters import check_confidence
 from steadypca.inference.certificate import Certificate
 from steadypca.inference.certify import certify
 from steadypca.maths.spectrum import Spectrum

@@ -7,7 +7,7 @@ import numpy as np
 from steadypca.arrays import Array, Index
 from steadypca.covariance.stream import Rows
 from steadypca.estimators.fitting import Fit, Settings, fit_table
-from steadypca.estimators.tables import Table
+from steadypca.estimators.inputs.tables import Table
 from steadypca.samples import InMemory
 from steadypca.screen import ColumnNames
 from steadypca.screen.columns import Profile

@@ -9,8 +9,8 @@ from sklearn.metrics.pairwise import kernel_metrics
 from sklearn.utils.validation import check_array
 
 from steadypca.arrays import Array
-from steadypca.estimators.tables import Table
-from steadypca.estimators.validation import check_choice
+from steadypca.estimators.inputs.parameters import check_choice
+from steadypca.estimators.inputs.tables import Table
 from steadypca.samples import InMemory, Sample
 from steadypca.screen import refuse_non_finite
 from steadypca.spaces.kernels import Kernel

@@ -10,8 +10,8 @@ from steadypca.covariance.adaptive.estimator import BUDGET as LIGHT_BUDGET
 from steadypca.covariance.stream import Moments, Rows, Summary, column_scales, conclude
 from steadypca.covariance.truncated import BUDGET
 from steadypca.estimators.fitting import Fit, Settings
-from steadypca.estimators.stream_stretch import screen_stretch
-from steadypca.estimators.tables import Table
+from steadypca.estimators.inputs.tables import Table
+from steadypca.estimators.streams.stretch import screen_stretch
 from steadypca.samples.sample import NO_ROWS
 from steadypca.screen import ColumnNames, Screened, SetAside
 from steadypca.screen.screen import PROFILE_ROWS, SCALE_CLIP

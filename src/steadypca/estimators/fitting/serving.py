@@ -11,7 +11,7 @@ from steadypca.covariance.bulk.search import SEARCH_ROWS
 from steadypca.covariance.catoni import refuse_too_large
 from steadypca.covariance.location import CENTRE_ROWS
 from steadypca.covariance.noise import NOISE_ROWS
-from steadypca.estimators.tables import Table
+from steadypca.estimators.inputs.tables import Table
 from steadypca.samples import Storage
 from steadypca.samples.chance import choose_rows
 from steadypca.samples.pairs import refuse_out_of_reach

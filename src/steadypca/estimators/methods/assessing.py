@@ -9,10 +9,10 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from steadypca.arrays import Array
-from steadypca.estimators.cutting import spectrum_with_noise
 from steadypca.estimators.devices import portable
 from steadypca.estimators.fitting import Fit, Settings, fit_table
-from steadypca.estimators.validation import check_confidence
+from steadypca.estimators.fitting.cutting import spectrum_with_noise
+from steadypca.estimators.inputs.parameters import check_confidence
 from steadypca.inference.dependence import SERIES, Dependence, dependence
 from steadypca.inference.influence import influence
 from steadypca.inference.resampling import Resampler

@@ -7,8 +7,8 @@ import numpy as np
 
 from steadypca.arrays import Array
 from steadypca.estimators.fitting import Fit, Settings, fit_table
-from steadypca.estimators.stream_past import Past
-from steadypca.estimators.tables import Table, check_total
+from steadypca.estimators.inputs.tables import Table, check_total
+from steadypca.estimators.streams.past import Past
 from steadypca.samples import InMemory
 from steadypca.samples.threads import blas
 from steadypca.screen import ColumnNames

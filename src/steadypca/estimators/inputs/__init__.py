@@ -1,0 +1,1 @@
+"""From what the user passes to checked parameters and a `Table` of rows."""

@@ -1,0 +1,1 @@
+"""What a fitted model can do in any space. `BasePCA` mixes these in."""

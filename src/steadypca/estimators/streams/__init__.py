@@ -1,0 +1,1 @@
+"""`partial_fit`: rows in batches, in bounded memory."""
