@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
     paths: list[Path] = [arguments.first, arguments.second]
     first, second = _sides(paths, arguments)
     rows = first.rows if second.rows is None else second.rows
-    if rows is None and not any(hasattr(side.pca, "components_") for side in (first, second)):
+    if rows is None and not any(side.pca._is_linear for side in (first, second)):
         raise ValueError("Two kernel models can only be compared on rows. Give one as its table.")
     comparison = compare(first.pca, second.pca, first.bars, second.bars, X=rows)
     for name in _MUST_AGREE:

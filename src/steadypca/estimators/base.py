@@ -1,6 +1,5 @@
-"""What the PCA classes share. Each of them only chooses a space, and maps rows into it."""
+"""What the PCA classes share. Each of them only fills in the `Hooks` for its space."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -14,19 +13,17 @@ from steadypca.estimators.fitting import Fit, Settings, fit_table, record_rows
 from steadypca.estimators.fitting.cutting import Cutter, parse_cut
 from steadypca.estimators.fitting.serving import guarded
 from steadypca.estimators.inputs.parameters import FLAGS, check_choice
-from steadypca.estimators.inputs.tables import Table, check_table
+from steadypca.estimators.inputs.tables import Table
 from steadypca.estimators.methods.assessing import Assessing
 from steadypca.estimators.methods.certifying import Certifying
 from steadypca.estimators.methods.turning import Turning
 from steadypca.estimators.saving import Saving
 from steadypca.estimators.streams.streaming import end_stream
-from steadypca.maths.spectrum import Spectrum
 from steadypca.samples import Block, Sample
 from steadypca.samples.device import Device, DeviceBlock, project_rows, to_host
 from steadypca.samples.threads import blas
-from steadypca.screen import Screened, refuse_non_finite
+from steadypca.screen import refuse_non_finite
 from steadypca.screen.filling import map_expected
-from steadypca.spaces import Space
 
 SHOWN_BEYOND = 20
 """Variances past the cut that a model remembers, where the solver found them."""
@@ -40,7 +37,6 @@ class BasePCA(
     ClassNamePrefixFeaturesOutMixin,
     TransformerMixin,
     BaseEstimator,
-    ABC,
 ):
     """Fit, cut and transform, in whatever space a subclass supplies."""
 
@@ -48,30 +44,6 @@ class BasePCA(
     ramp: Any
     whiten: bool
     n_missing_: int
-
-    @abstractmethod
-    def _space(self, screened: Screened, components: int | None = None) -> Space:
-        """The coordinates in which the estimator solves for so many `components`, or all."""
-
-    @abstractmethod
-    def _keep_axes(self, fit: Fit, spectrum: Spectrum, count: int) -> None:
-        """Store what `_embed` needs. `spectrum` lacks those of the `count` axes that are null."""
-
-    @abstractmethod
-    def _embed(self, table: Table) -> tuple[Sample, Array]:
-        """The rows about the fitted centre and the fitted axes, in the same orthonormal basis."""
-
-    def _table(self, X: Any, *, fitting: bool, sample_weight: Any = None) -> Table:
-        return check_table(self, X, fitting=fitting, sample_weight=sample_weight)
-
-    def _most_components(self, table: Table) -> tuple[int, int]:
-        """The rows and the dimensions, which limit the number of components."""
-        return table.storage.shape
-
-    def _unproved(self) -> list[str]:
-        """What the fit took from the data in a way that a certificate's proof does not cover."""
-        imputed = ["Missing cells were imputed."] * (self.n_missing_ > 0)
-        return ["The rows were weighted."] * self.weighted_ + imputed
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the components.
@@ -96,7 +68,7 @@ class BasePCA(
         table = self._table(X, fitting=True, sample_weight=sample_weight)
         cutter = parse_cut(self.n_components, self.ramp, self._most_components(table))
         with blas.single_threaded():
-            fit = fit_table(table, settings, cutter.needed, self._space, cutter.reach, spare)
+            fit = fit_table(table, settings, cutter.needed, self, cutter.reach, spare)
             self._adopt(fit, cutter)
         return fit
 

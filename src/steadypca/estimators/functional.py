@@ -125,22 +125,18 @@ class RobustFunctionalPCA(BasePCA):
         self.spectrum_ = fit.spectrum(MOST_FACTORS)
 
     def _embed(self, table: Table) -> tuple[Sample, Array]:
-        product, centred = (
-            self.inner_product_,
-            Sample(table.storage, offset=self.mean_.astype(float)),
-        )
-        return product.embed(centred), product.coordinates(self.components_.astype(float))
+        centred = Sample(table.storage, offset=self.mean_.astype(float))
+        return self.inner_product_.embed(centred), self._axes()
 
     def _axes(self) -> Array:
         return self.inner_product_.coordinates(self.components_.astype(float))
 
-    def _unproved(self) -> list[str]:
-        reasons = {
+    def _caveats(self) -> dict[str, bool]:
+        return super()._caveats() | {
             "The curves were filled in from a fitted model.": self.gap_model_ is not None,
             "The strength of smoothing was fitted to the data.": self.smoothing == "auto",
             "The channels' weights were fitted to the data.": isinstance(self.channel_weights, str),
         }
-        return super()._unproved() + [reason for reason, holds in reasons.items() if holds]
 
     def eigenfunctions(self, times: Any = None) -> Array:
         """The components at any times, by default the grid's: (k, times[, channels])."""

@@ -11,12 +11,14 @@ from steadypca.arrays import Array
 from steadypca.estimators.base import BasePCA
 from steadypca.estimators.fitting import Fit
 from steadypca.estimators.fitting.cutting import Cutter
+from steadypca.estimators.hooks import SCALED
 from steadypca.estimators.inputs.kernels import check_kernel, check_landmarks, check_matrix
 from steadypca.estimators.inputs.tables import Table
 from steadypca.maths.spectrum import Spectrum, orient
 from steadypca.samples import Sample
 from steadypca.samples.chance import choose_rows
 from steadypca.screen import Expected, FactorModel, Screened
+from steadypca.screen.unscreened import in_features
 from steadypca.spaces import Space, linear_space
 from steadypca.spaces.kernels import FeatureMap, FeatureRows, Kernel, KernelSpace, PreImages
 from steadypca.spaces.kernels.landmarks import BUDGETS, Budget
@@ -78,6 +80,8 @@ class RobustKernelPCA(BasePCA):
     >>> pca.transform(X).shape, pca.solver_
     ((400, 3), 'exact')
     """
+
+    _is_linear = False
 
     features_: FeatureMap | None
     centre_: Array
@@ -147,6 +151,11 @@ class RobustKernelPCA(BasePCA):
         budget = BUDGETS.get(self.estimator, Budget())
         return KernelSpace(rows, kernel, wanted, budget, bool(self.center), seed)
 
+    def _lifted(self, screened: Screened, space: Space) -> Screened:
+        if isinstance(space, KernelSpace):
+            return in_features(screened, space.coordinates, space.unit)
+        return screened
+
     def _adopt(self, fit: Fit, cutter: Cutter) -> None:
         space = fit.space if isinstance(fit.space, KernelSpace) else None
         self.missed_variance_ = space.missed if space else 0.0
@@ -200,10 +209,12 @@ class RobustKernelPCA(BasePCA):
         if self.pre_images_ is not None:
             self.pre_images_ = self.pre_images_.for_turned(rotation)
 
-    def _unproved(self) -> list[str]:
-        reasons = {
-            "The columns' scales were fitted to the data.": self.scale_ is not None,
-            "The kernel's bandwidth was fitted to the data.": self.gamma is None and self.gamma_,
+    def _caveats(self) -> dict[str, bool]:
+        return super()._caveats() | {
+            SCALED: self.scale_ is not None,
+            "The kernel's bandwidth was fitted to the data.": (
+                self.gamma is None and bool(self.gamma_)
+            ),
             "The bounds cover only the landmarks' span, not the variance outside it.": (
                 self.solver_ == "landmarks"
             ),
@@ -211,7 +222,6 @@ class RobustKernelPCA(BasePCA):
                 self.negative_mass_ > 0
             ),
         }
-        return super()._unproved() + [reason for reason, holds in reasons.items() if holds]
 
     def inverse_transform(self, X: Any) -> Array:
         """Pre-images: the mean row with the given scores. Whitening is undone; the ramp is not."""

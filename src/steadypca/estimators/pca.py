@@ -12,6 +12,7 @@ from steadypca.estimators.base import BasePCA, map_rows
 from steadypca.estimators.devices import portable
 from steadypca.estimators.fitting import Fit
 from steadypca.estimators.fitting.cutting import parse_cut
+from steadypca.estimators.hooks import SCALED
 from steadypca.estimators.inputs.parameters import FLAGS, check_choice
 from steadypca.estimators.inputs.tables import Table
 from steadypca.estimators.streams.streaming import Streaming
@@ -20,9 +21,8 @@ from steadypca.samples import Block, Sample
 from steadypca.samples.device import beside, to_host
 from steadypca.samples.outside import is_dask
 from steadypca.samples.room import require_covariance_room
-from steadypca.screen import Expected, FactorModel, Screened
+from steadypca.screen import Expected, FactorModel
 from steadypca.screen.filling import has_gaps
-from steadypca.spaces import Space, linear_space
 
 
 class RobustPCA(Streaming, BasePCA):
@@ -119,9 +119,6 @@ class RobustPCA(Streaming, BasePCA):
         self.errors = errors
         self.random_state = random_state
 
-    def _space(self, screened: Screened, components: int | None = None) -> Space:
-        return linear_space(screened.sample, components)
-
     def _plan(self, shape: tuple[int, int]) -> tuple[int | None, Callable[[Fit], None]]:
         check_choice("whiten", self.whiten, FLAGS)
         cutter = parse_cut(self.n_components, self.ramp, shape)
@@ -154,9 +151,8 @@ class RobustPCA(Streaming, BasePCA):
         tags.array_api_support = True
         return tags
 
-    def _unproved(self) -> list[str]:
-        scaled = ["The columns' scales were fitted to the data."] * (self.scale_ is not None)
-        return super()._unproved() + scaled
+    def _caveats(self) -> dict[str, bool]:
+        return super()._caveats() | {SCALED: self.scale_ is not None}
 
     @portable
     def inverse_transform(self, X: Any) -> Array:

@@ -30,7 +30,7 @@ def _check_position(noun: str, position: Any, count: int) -> None:
 
 
 def check_loadings(pca: Any) -> None:
-    if not hasattr(pca, "components_"):
+    if not pca._is_linear:
         raise ValueError(
             "A kernel's components are not sums of columns, so they have no loadings to draw. "
             "ScoresDisplay shows which rows they set apart."

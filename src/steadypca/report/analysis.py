@@ -109,7 +109,7 @@ def analyse(
     if outliers:
         found, shown = _outliers(pca, X, drawn)
     table = fit.table if len(shown) == rows else pca._table(some_rows(X, shown), fitting=False)
-    scores = pca._scores(table, GROUP_COMPONENTS)
+    scores = np.asarray(pca._scores(table, GROUP_COMPONENTS))  # On a cluster they are lazy.
     used = ~np.isin(shown, fit.user_rows(fit.screened.sample.counting.masked))
     fair = used & np.isin(shown, drawn) if len(drawn) < rows else used
     groups = [replace(group, rows=shown[group.rows]) for group in carrying_groups(scores, fair)]
@@ -147,7 +147,7 @@ def _outliers(pca: BasePCA, X: Any, drawn: Index) -> tuple[Outliers, Index]:
         distances = detector.distances(some_rows(X, shown))
 
     columns: list[list[int]] = []
-    if len(rows) and hasattr(pca, "components_"):
+    if len(rows) and pca._is_linear:
         parts = detector.contributions(some_rows(X, np.sort(oddest)))
         for row in np.nan_to_num(parts[np.argsort(np.argsort(oddest))]):
             largest = np.argsort(-row)[:ODD_COLUMNS]

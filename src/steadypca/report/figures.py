@@ -166,7 +166,7 @@ def _components(analysis: Analysis, findings: Findings) -> Iterator[Picture]:
 
 
 def _has_named_bars(pca: Any) -> bool:
-    plain = hasattr(pca, "components_") and not hasattr(pca, "grid_")
+    plain = pca._is_linear and not hasattr(pca, "grid_")
     return plain and pca.n_features_in_ <= LINE_COLUMNS
 
 

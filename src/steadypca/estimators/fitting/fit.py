@@ -31,7 +31,6 @@ class Settings:
     errors: str
     seed: int
     contamination: float = 0.0
-    has_kernel: bool = False
 
     @classmethod
     def of(cls, model: Any) -> "Settings":
@@ -43,8 +42,7 @@ class Settings:
         contamination = getattr(model, "contamination", 0.0)
         check_share("contamination", contamination, lambda s: 0 <= s < 0.5, "from 0 to under 0.5")
         seed, share = seed_from(model.random_state), float(contamination)
-        has_kernel = hasattr(model, "kernel")
-        return cls(model.estimator, model.center, scale, model.errors, seed, share, has_kernel)
+        return cls(model.estimator, model.center, scale, model.errors, seed, share)
 
     @property
     def centred(self) -> bool:
@@ -53,6 +51,11 @@ class Settings:
     @property
     def robust(self) -> bool:
         return self.estimator != "empirical"
+
+    @property
+    def sets_aside(self) -> bool:
+        """Whether rows that look like errors are left out."""
+        return self.estimator == "adaptive" and self.errors == "set_aside"
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeAlias
 
 from steadypca.covariance import ESTIMATORS, NEED_MATRIX, Request
 from steadypca.covariance.bulk import foreign_rows, tolerated
 from steadypca.covariance.truncated import robust_mean
 from steadypca.estimators.fitting.fit import Fit, Settings
+from steadypca.estimators.fitting.geometry import COLUMNS, Geometry
 from steadypca.estimators.fitting.serving import refuse_unserved, with_subsamples
 from steadypca.estimators.inputs.tables import Table
 from steadypca.samples import Sample
@@ -15,26 +15,19 @@ from steadypca.samples.frequencies import Repeats, repeat
 from steadypca.samples.pairs import Pairs
 from steadypca.screen import Screened, screen
 from steadypca.screen.provisional import provisional_screen
-from steadypca.screen.unscreened import in_features, unscreened
-from steadypca.spaces import Space, is_iterative, linear_space
-from steadypca.spaces.kernels import KernelSpace
+from steadypca.screen.unscreened import unscreened
+from steadypca.spaces import Space, is_iterative
 
 FIRST_AXES, MOST_AXES = 32, 256
 """Where the cut decides the number of components, an iterative solver doubles its axes from the
 first to the second of these. The cost grows faster than their number."""
-
-ChooseSpace: TypeAlias = Callable[[Screened, int | None], Space]
-
-
-def _columns(screened: Screened, components: int | None) -> Space:
-    return linear_space(screened.sample, components)
 
 
 def fit_table(
     table: Table,
     settings: Settings,
     components: int | None = None,
-    choose_space: ChooseSpace = _columns,
+    geometry: Geometry = COLUMNS,
     reach: Callable[[Fit], tuple[int, int]] | None = None,
     spare: int = 0,
 ) -> Fit:
@@ -43,22 +36,24 @@ def fit_table(
     With `reach`, None asks only for as many as that says a cut reads, and of those keeps.
     `spare` more are solved for, which an iterative solver may leave loose.
     """
-    refuse_unserved(table, settings.estimator, settings.center, settings.has_kernel)
+    refuse_unserved(table, settings, geometry)
     repeats = None if table.frequencies is None else repeat(table.storage, table.frequencies)
     raw = Sample(with_subsamples(table, settings.seed)) if repeats is None else repeats.sample
-    raw = _bulk(raw, table, settings, choose_space) if settings.contamination else raw
+    raw = _bulk(raw, table, settings, geometry) if settings.contamination else raw
     screened = _screen(raw, table, settings)
 
     def solve(count: int | None, exact: int | None) -> Fit:
         count = count and count + spare
-        space = choose_space(screened, count)
+        space = geometry._space(screened, count)
         if is_iterative(space) and settings.estimator in NEED_MATRIX:
             NEED_MATRIX[settings.estimator](space.coordinates.shape)
-            space = choose_space(screened, None)
+            space = geometry._space(screened, None)
         request = Request(settings.centred, settings.seed, components and count)
         if is_iterative(space):
             request = replace(request, components=count, iterative=True, exact=exact)
-        return _estimate(table, settings, screened, space, repeats, request)
+        return _estimate(
+            table, settings, geometry._lifted(screened, space), space, repeats, request
+        )
 
     if components is not None or reach is None:
         return solve(components, components)
@@ -83,8 +78,6 @@ def _estimate(
     repeats: Repeats | None,
     request: Request,
 ) -> Fit:
-    if isinstance(space, KernelSpace):
-        screened = in_features(screened, space.coordinates, space.unit)
     run = ESTIMATORS[settings.estimator]
     if settings.center != "pairs":
         return Fit(table, settings, screened, space, run(space.coordinates, request), repeats)
@@ -108,21 +101,21 @@ def _screen(raw: Sample, table: Table, settings: Settings) -> Screened:
         centred=settings.centred,
         scale=settings.scale,
         clip_scale=settings.robust,
-        set_aside=settings.estimator == "adaptive" and settings.errors == "set_aside",
+        set_aside=settings.sets_aside,
         seed=settings.seed,
         names=table.names,
     )
 
 
-def _bulk(raw: Sample, table: Table, settings: Settings, choose_space: ChooseSpace) -> Sample:
+def _bulk(raw: Sample, table: Table, settings: Settings, geometry: Geometry) -> Sample:
     """Mask the foreign rows, so that they shape neither the scales nor the space of the fit."""
     share, seed = settings.contamination, settings.seed
     if not table.has_columns:
-        space = choose_space(unscreened(raw), FIRST_AXES)
+        space = geometry._space(unscreened(raw), FIRST_AXES)
         return raw.without(foreign_rows(space.coordinates, share, seed))
     screened, wild = provisional_screen(
         raw, scale=settings.scale, most=tolerated(share), seed=seed, names=table.names
     )
     # A kernel bends the bulk, and its own edges would then look foreign.
-    space = (_columns if settings.has_kernel else choose_space)(screened, FIRST_AXES)
+    space = (geometry if geometry._is_linear else COLUMNS)._space(screened, FIRST_AXES)
     return raw.without(wild).without(foreign_rows(space.coordinates, share, seed))

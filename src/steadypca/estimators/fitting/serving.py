@@ -11,6 +11,8 @@ from steadypca.covariance.bulk.search import SEARCH_ROWS
 from steadypca.covariance.catoni import refuse_too_large
 from steadypca.covariance.location import CENTRE_ROWS
 from steadypca.covariance.noise import NOISE_ROWS
+from steadypca.estimators.fitting.fit import Settings
+from steadypca.estimators.fitting.geometry import Geometry
 from steadypca.estimators.inputs.tables import Table
 from steadypca.samples import Storage
 from steadypca.samples.chance import choose_rows
@@ -24,13 +26,13 @@ SUBSAMPLES = {CENTRE_ROWS, NOISE_ROWS, PILOT_ROWS, PROFILE_ROWS, SEARCH_ROWS}
 """The sizes that a fit may draw. One that is not listed here costs a pass of its own."""
 
 
-def refuse_unserved(table: Table, estimator: str, center: bool | str, has_kernel: bool) -> None:
+def refuse_unserved(table: Table, settings: Settings, geometry: Geometry) -> None:
     """Say before the first pass what would otherwise be found after several."""
     if table.storage.in_memory:
         return
-    if center == "pairs":
+    if settings.center == "pairs":
         refuse_out_of_reach(table.storage)
-    if estimator == "catoni" and not has_kernel:
+    if settings.estimator == "catoni" and geometry._is_linear:
         refuse_too_large(table.storage.shape)
 
 

@@ -12,6 +12,7 @@ from steadypca.arrays import Array
 from steadypca.estimators.devices import portable
 from steadypca.estimators.fitting import Fit, Settings, fit_table
 from steadypca.estimators.fitting.cutting import spectrum_with_noise
+from steadypca.estimators.hooks import Hooks
 from steadypca.estimators.inputs.parameters import check_confidence
 from steadypca.inference.dependence import SERIES, Dependence, dependence
 from steadypca.inference.influence import influence
@@ -32,7 +33,7 @@ SERIES_ROWS = 200_000
 """The most consecutive rows in which dependence is looked for."""
 
 
-class Assessing:
+class Assessing(Hooks):
     """How far a fitted `BasePCA` can be trusted.
 
     The model keeps no rows and no row weights' rule, so each method repeats the fit once.
@@ -40,7 +41,7 @@ class Assessing:
 
     @portable
     def uncertainty(
-        self: Any,
+        self,
         X: Any,
         confidence: float = 0.95,
         *,
@@ -78,7 +79,7 @@ class Assessing:
         return bars
 
     @portable
-    def stability_curve(self: Any, X: Any, *, sample_weight: Any = None) -> StabilityCurve:
+    def stability_curve(self, X: Any, *, sample_weight: Any = None) -> StabilityCurve:
         """For hard and for soft cuts, the variance kept and the movement between samples.
 
         X holds the rows that were fitted. "auto" chooses from this curve.
@@ -89,7 +90,7 @@ class Assessing:
             return stability_curve(noise, extent.trace, self.cut_)
 
 
-def _refit(model: Any, X: Any, sample_weight: Any, components: int | None) -> Fit:
+def _refit(model: Hooks, X: Any, sample_weight: Any, components: int | None) -> Fit:
     if model.weighted_ and sample_weight is None:
         raise ValueError("The model was fitted with sample_weight. Pass the same weights here.")
     table = model._table(X, fitting=False, sample_weight=sample_weight)
@@ -100,7 +101,7 @@ def _refit(model: Any, X: Any, sample_weight: Any, components: int | None) -> Fi
         table = twin._table(X, fitting=True, sample_weight=sample_weight)
     # The whole spectrum is asked for with None. A large table gives the part around the cut.
     settings, reach = Settings.of(twin), lambda _: (model.n_components_, 0)
-    return fit_table(table, settings, components, twin._space, reach, SPARE_AXES)
+    return fit_table(table, settings, components, twin, reach, SPARE_AXES)
 
 
 def error_bars(model: Any, fit: Fit, confidence: float, block_length: int | None) -> Uncertainty:
@@ -130,7 +131,7 @@ def error_bars(model: Any, fit: Fit, confidence: float, block_length: int | None
         stray = principal_angles(ours[:j].T, theirs[:j].T)[-1] if chords.any() else 0
         spans[j] = float(min(resampler.subspace_angle(j) + stray, np.pi / 2))
     held = fit.trace / (fit.trace + getattr(model, "missed_variance_", 0))
-    has_loadings = hasattr(model, "components_")
+    has_loadings = model._is_linear
     lift = fit.space.lift if has_loadings else lambda vectors: vectors[:, :0]
     angles, loadings = zip(*(resampler.axis(number, lift) for number in range(count)), strict=True)
 
@@ -189,7 +190,7 @@ def _both_axes(model: Any, fit: Fit, count: int) -> tuple[Array, Array]:
     twin = copy(model)
     twin._keep_axes(fit, fit.spectrum(count), count)
     ours, theirs = (each._embed(fit.table)[1][:count] for each in (model, twin))
-    if not hasattr(model, "components_") and not (
+    if not model._is_linear and not (
         ours.shape == theirs.shape and fit.table.storage.shape[0] == model.n_samples_
     ):
         raise ValueError("A kernel's error bars need the very rows that it was fitted to.")

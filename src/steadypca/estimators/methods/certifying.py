@@ -7,6 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from steadypca.bounds import checks
 from steadypca.estimators.devices import portable
+from steadypca.estimators.hooks import Hooks
 from steadypca.estimators.inputs.parameters import check_confidence
 from steadypca.inference.certificate import Certificate
 from steadypca.inference.certify import certify
@@ -15,12 +16,12 @@ from steadypca.samples import Sample, Storage
 from steadypca.samples.threads import blas
 
 
-class Certifying:
+class Certifying(Hooks):
     """Proved bounds for a fitted `BasePCA`, in whatever space it embeds its rows."""
 
     @portable
     def certificate(
-        self: Any, X: Any, kurtosis: float | None = None, confidence: float = 0.95
+        self, X: Any, kurtosis: float | None = None, confidence: float = 0.95
     ) -> Certificate:
         """Bound the errors of the fitted operator, variances, projection and energy.
 
@@ -63,6 +64,9 @@ class Certifying:
                 caveats=self._unproved() + ["Missing cells of X were imputed."] * imputed,
                 names=table.names,
             )
+
+    def _unproved(self) -> list[str]:
+        return [caveat for caveat, applies in self._caveats().items() if applies]
 
 
 def _has_gaps(storage: Storage) -> bool:

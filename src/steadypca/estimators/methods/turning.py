@@ -1,13 +1,14 @@
 """The `align_to` and `varimax` methods of the PCA classes."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from steadypca.arrays import Array
 from steadypca.estimators.devices import on_host, portable, portable_change
+from steadypca.estimators.hooks import Hooks
 from steadypca.maths.rotations import alignment, near_ties, varimax
 from steadypca.maths.spectrum import orient
 
@@ -35,11 +36,11 @@ class Varimax:
     scoring: Array
 
 
-class Turning:
+class Turning(Hooks):
     """Other bases for the span of a fitted `BasePCA`."""
 
     @portable_change
-    def align_to(self: Any, earlier: Any, X: Any = None) -> Any:
+    def align_to(self, earlier: Any, X: Any = None) -> Self:
         """Make the signs, the order, and the axes of near-tied components, follow an earlier fit.
 
         The span does not change. Among components that either fit cannot tell apart, the axes
@@ -81,7 +82,7 @@ class Turning:
         return self
 
     @portable
-    def varimax(self: Any, *, normalise: bool = True) -> Varimax:
+    def varimax(self, *, normalise: bool = True) -> Varimax:
         """Rotate the kept components by Kaiser's varimax criterion. The model does not change.
 
         Parameters
@@ -90,7 +91,7 @@ class Turning:
             Give every column an equal say, as R and SPSS do by default.
         """
         check_is_fitted(self)
-        if not hasattr(self, "components_"):
+        if not self._is_linear:
             raise ValueError("A kernel's components have no loadings to rotate.")
         deviations = np.sqrt(self.explained_variance_, dtype=float)
         loadings = self.components_ * deviations[:, None]
@@ -104,13 +105,6 @@ class Turning:
         scoring = np.divide(rotation.T, sizes, out=0 * rotation, where=sizes != 0).T
         shares = variances / self.total_variance_
         return Varimax(rotation.T @ loadings, variances, shares, rotation, scoring)
-
-    def _axes(self: Any) -> Array | None:
-        """The axes in an orthonormal basis that all fits to the same columns share, if any."""
-        return self.components_.astype(float)
-
-    def _turn(self: Any, rotation: Array) -> None:
-        self.components_ = (rotation @ self.components_).astype(self.components_.dtype)
 
 
 _GROWING = {"explained_variance_": 1, "explained_variance_ratio_": 1, "singular_values_": 0.5}

@@ -26,7 +26,7 @@ def check_pca(pca: Any, file: Reading) -> None:
     check_settings(pca, file)
     expect(pca.explained_variance_[0] > 0, "the first variance", "positive")
     expect(len(pca.leading_variances_), "leading_variances", "filled")
-    if hasattr(pca, "components_"):
+    if pca._is_linear:
         expect(pca.n_components_ <= pca.n_features_in_, "n_components", "within n_columns")
     if bars := getattr(pca, "uncertainty_", None):
         expect(all(len(group) > 1 for group in bars.ties), "error_bars/ties", "a list of groups")

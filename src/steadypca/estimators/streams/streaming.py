@@ -203,9 +203,7 @@ def _checked_size(values: Array, start: int, size: float, stream: Stream) -> flo
     largest = cells.max(axis=1)
     if not size and len(usual := np.sort(largest[(largest > 0) & (largest < np.inf)])):
         size = float(usual[(len(usual) - 1) // 2])
-    settings = stream.settings
-    screened = settings.estimator == "adaptive" and settings.errors == "set_aside"
-    bad = np.isinf(largest) if screened else largest / LARGEST_STEP > size
+    bad = np.isinf(largest) if stream.settings.sets_aside else largest / LARGEST_STEP > size
     if bad.any():
         row = int(bad.argmax())
         column = int(cells[row].argmax())

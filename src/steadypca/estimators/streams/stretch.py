@@ -38,7 +38,7 @@ def screen_stretch(
 ) -> Stretch:
     """`earlier` holds typical rows from before the stretch, if there were any."""
     sentinels = np.zeros(len(values), bool)
-    if settings.estimator == "adaptive" and settings.errors == "set_aside" and len(earlier):
+    if settings.sets_aside and len(earlier):
         sentinels = _sentinels(values, Profile.of(earlier)) & (frequencies > 0)
     frequencies, known = frequencies * ~sentinels, np.flatnonzero(sentinels)
     frequencies[np.isnan(np.fmax.reduce(values, axis=1))] = 0  # Rows without any value.
