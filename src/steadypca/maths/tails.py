@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import softmax, xlogy
 
 from steadypca.arrays import Array, Index
+from steadypca.maths.valleys import FEWEST, valley_before
 
 EDGES = np.append(0, np.geomspace(0.05, 1e6, 120))
 """Of the bins in which values over the threshold are counted, in units of a typical one."""
@@ -34,6 +35,9 @@ The second keeps a search from splitting clean samples of 40 rows, in simulation
 
 STRAYS = 3
 """A search may have drawn so many values out of the tail. A wide gap is worth more than they."""
+
+SPRINKLING = 0.01
+"""So small a share of values needs no mode of its own: to pass the tail's reach is enough."""
 
 TAIL_VALUES, TAIL_DEPTH = 100, 5
 """A quantile is read from at least so many values, and so many times those that lie beyond it."""
@@ -62,6 +66,7 @@ def excess(squares: Array, most: float, freedom: int = 0) -> Excess:
     Each bin's edge is tried as the limit, with the tail fitted to the values inside it alone. Of
     those with enough evidence, the one with the greatest surplus beyond it is taken. If a search
     has chosen the values, each of up to `freedom` members of the group must add to that evidence.
+    An unbroken continuum is no group, however badly the tail fits it.
     """
     ordered = np.sort(squares)
     threshold = ordered[(len(ordered) - int(most)) // 2] * TIED
@@ -87,6 +92,7 @@ def excess(squares: Array, most: float, freedom: int = 0) -> Excess:
     with np.errstate(divide="ignore"):
         evidence = -np.logaddexp.reduce(np.log(posterior[tried]) - surprise, axis=1)
     enough = evidence > DOUBT + DOUBT_PER_ROW * np.minimum(beyond[tried], freedom)
+    enough[enough] = _separate(ordered, beyond[tried[enough]], projected=freedom > 0)
     tried, evidence = tried[enough], evidence[enough]
     if not len(tried):
         return Excess()
@@ -94,6 +100,17 @@ def excess(squares: Array, most: float, freedom: int = 0) -> Excess:
     good = tried[surplus[tried] > surplus[tried].max() - (STRAYS if freedom else 0.5)]
     equals = good[beyond[good] == np.bincount(beyond[good]).argmax()]
     return Excess(threshold + unit * EDGES[1 + equals[len(equals) // 2]], evidence.max())
+
+
+def _separate(ordered: Array, counts: Index, *, projected: bool) -> list[bool]:
+    """Whether the largest so many squares are a mere sprinkling, or lie beyond a valley."""
+    few = max(FEWEST, SPRINKLING * len(ordered))
+    if counts.max(initial=0) <= few:
+        return [True] * len(counts)
+    # Distances of another scale make a mode among logarithms. On a projection, so would any
+    # column that is mostly zero.
+    values = np.sqrt(ordered) if projected else np.log(np.maximum(ordered, np.finfo(float).tiny))
+    return [count <= few or valley_before(values, count) for count in counts]
 
 
 def _surprise(hits: Index, misses: Index, log_hit: Array, log_miss: Array) -> Array:

@@ -1,0 +1,46 @@
+"""A bulk that is itself made of classes, to which a group nearby only adds one more."""
+
+import numpy as np
+
+from steadypca.arrays import Array
+from steadypca.maths.splits import smaller_side
+from steadypca.maths.valleys import FEWEST, valley_before
+from steadypca.samples import Block
+
+SMALLEST = 0.02
+"""The least share of the bulk that makes a class: twice what may pass for strays."""
+
+NEIGHBOURHOOD = 2.0
+"""Classes are alike if they lie within this multiple of each other's distance."""
+
+EXTENT = 0.99
+"""The quantile of the rows' distances at which the bulk is taken to end."""
+
+
+def modes(scores: Array) -> list[Array]:
+    """A mask of the smaller mode on each axis that has two, even if they are equally large."""
+    found = []
+    for heights, side in zip(scores, smaller_side(scores), strict=True):
+        upward = heights if side[heights.argmax()] else -heights
+        if valley_before(np.sort(upward), np.count_nonzero(side)):
+            found.append(side)
+    return found
+
+
+def class_reach(rows: Block, groups: list[Array]) -> float:
+    """The squared length up to which a row may be of a further class, or 0 if there are none.
+
+    `rows` are the bulk, about its centre, and `groups` mask those that stand apart within it.
+    Lengths are Euclidean: whitening shrinks the classes that a frame has seen, and no others.
+    """
+    least = max(SMALLEST * len(rows), FEWEST)
+    apart = max((_offset(rows, group) for group in groups if group.sum() > least), default=0)
+    if apart <= 0:
+        return 0.0
+    return float(np.quantile(rows.squared_norms(), EXTENT) + NEIGHBOURHOOD**2 * apart)
+
+
+def _offset(rows: Block, group: Array) -> float:
+    """The squared distance of a group from the other rows, net of their scatter."""
+    squares = rows.shifted(rows.combine(~group / np.sum(~group))).squared_norms()
+    return float(np.median(squares[group]) - np.median(squares[~group]))
