@@ -36,6 +36,10 @@ and is at most this share of it."""
 SETTLED = 0.5
 """EM stops when its later steps would add up to so many standard errors of the first sample."""
 
+STRICTER, MANY_COLUMNS = 2.5, 160
+"""Means must settle this much further: they creep if other columns decide what is missing. So, by
+degrees, must the correlations of many columns, of which the factors move only a small part."""
+
 FLICKER = 4
 """Factors at the noise's edge come and go, so EM also stops if this many steps lead nowhere."""
 
@@ -83,8 +87,7 @@ def learn(samples: list[Sample], count: float, seed: int) -> Imputer:
         imputer = _with_relations(imputer.model, stages[0]) or imputer
     # Steps shrink by about the share of pairs of cells that the emptiest columns lack.
     observed = np.concatenate([rows.present for rows in stages[0]]).mean(axis=0).min()
-    # A correlation's standard error is less if the factors have fewer numbers than the matrix.
-    settled = SETTLED * observed**2 * (min(2 * MOST_FACTORS / columns, 1) / samples[0].count) ** 0.5
+    settled = SETTLED * observed**2 / samples[0].count ** 0.5
     for blocks in stages:
         path = deque([imputer.model], FLICKER)
         for _ in range(MOST_STEPS):
@@ -274,4 +277,5 @@ def _distance(old: FactorModel, new: FactorModel) -> float:
     moved -= np.sum((np.square(first).sum(axis=0) - np.square(second).sum(axis=0)) ** 2)
     # The largest of d standard errors grows like this.
     shift = np.abs((old.mean - new.mean) / units).max() / np.sqrt(1 + 2 * np.log(len(units)))
-    return float(max(np.sqrt(max(moved, 0)) / len(units), shift))
+    width = np.clip(np.sqrt(len(units) / MANY_COLUMNS), 1, STRICTER)
+    return float(max(width * np.sqrt(max(moved, 0)) / len(units), STRICTER * shift))
