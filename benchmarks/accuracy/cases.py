@@ -125,7 +125,7 @@ def held_out_laws(d: int) -> dict[str, Law]:
     }
 
 
-def _tables(folder: Path | None) -> Iterator[tuple[str, np.ndarray]]:
+def tables(folder: Path | None) -> Iterator[tuple[str, np.ndarray]]:
     for name in BUNDLED:
         yield name, getattr(datasets, f"load_{name}")().data
     for path in sorted(folder.glob("*.csv")) if folder else ():
@@ -145,7 +145,7 @@ def cases(folder: Path | None = None) -> Iterator[Case]:
             for title, law in laws(columns).items():
                 if rows > columns or title in wide_titles:
                     yield Case(group, title, law, rows, OTHER_RANKS.get(title, RANK))
-    for title, table in _tables(folder):
+    for title, table in tables(folder):
         law = population(table)
         for rows in (200, 1000):
             yield Case(REAL, title, law, rows, min(RANK, len(law.mean) // 2))

@@ -35,12 +35,13 @@ def class_reach(rows: Block, groups: list[Array]) -> float:
     """
     least = max(SMALLEST * len(rows), FEWEST)
     apart = max((_offset(rows, group) for group in groups if group.sum() > least), default=0)
-    if apart <= 0:
+    if not apart:
         return 0.0
     return float(np.quantile(rows.squared_norms(), EXTENT) + NEIGHBOURHOOD**2 * apart)
 
 
 def _offset(rows: Block, group: Array) -> float:
-    """The squared distance of a group from the other rows, net of their scatter."""
-    squares = rows.shifted(rows.combine(~group / np.sum(~group))).squared_norms()
-    return float(np.median(squares[group]) - np.median(squares[~group]))
+    """The squared distance of a group from the other rows, to one side or all around them."""
+    moved = rows.shifted(rows.combine(~group / np.sum(~group)))
+    mean, squares = moved.combine(group / np.sum(group)), moved.squared_norms()
+    return float(max(mean @ mean, np.median(squares[group]) - np.median(squares[~group])))
