@@ -8,7 +8,7 @@ import numpy as np
 from steadypca.arrays import Array
 from steadypca.estimators.devices import on_host
 from steadypca.estimators.methods.turning import overlap_between
-from steadypca.inference.uncertainty import Uncertainty
+from steadypca.inference.uncertainty import LEADING_SPANS, Uncertainty
 from steadypca.maths.movement import gaussian_angle
 
 TELLING = np.radians(60)
@@ -108,4 +108,5 @@ def _limits(model: Any, bars: Uncertainty | None, kept: int) -> dict[int, float]
         return {count: limit for count, limit in limits.items() if count <= kept}
     variances, rows = model.leading_variances_, model.effective_rows_
     rest = max(model.total_variance_ - variances.sum(), 0)
-    return {k: gaussian_angle(variances, rest, rows, k) for k in {*range(1, min(kept, 10)), kept}}
+    counts = {*range(1, min(kept, LEADING_SPANS)), kept}
+    return {count: gaussian_angle(variances, rest, rows, count) for count in counts}

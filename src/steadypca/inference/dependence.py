@@ -10,9 +10,14 @@ import numpy as np
 from scipy import fft
 
 from steadypca.arrays import Array
+from steadypca.covariance import Estimate
+from steadypca.samples import Block
 
 SERIES = 4
 """Leading components that are looked at, each by itself and pooled."""
+
+SERIES_ROWS = 200_000
+"""The most consecutive rows in which dependence is looked for."""
 
 SIGNIFICANT = 4.0
 """Standard errors. Over all series and windows, independent rows pass this about 2% of the time."""
@@ -21,6 +26,11 @@ LAGS_PER_BLOCK = 16
 """A block this many times the mean lag of the dependence misses about 6% of the variance."""
 
 FEWEST_BLOCKS = 10
+"""Blocks are never so long that the rows make fewer than this."""
+
+USUAL, CLIP = 0.9, 2
+"""Scores are clipped at CLIP times their USUAL quantile, or two far rows side by side would pass
+for dependence."""
 
 TREND = 0.5
 """The correlation with the row number from which rows look sorted."""
@@ -46,14 +56,30 @@ class Dependence:
         return self.block_length > 1 or self.sorted
 
 
+def dependence_of_rows(estimate: Estimate) -> Dependence:
+    """One pass. A long table is judged by a stretch, and by rows spread over its whole length."""
+    sample, axes = estimate.sample, estimate.spectrum.axes[:SERIES]
+    shifts = axes @ (estimate.centre - estimate.origin)
+    stride = -(-sample.shape[0] // SERIES_ROWS)
+    first = (sample.shape[0] - SERIES_ROWS) // 2
+
+    def gather(block: Block) -> tuple[list[Array], list[Array]]:
+        scores = (block.project(axes).T - shifts) * (block.weights > 0)[:, None]
+        within = (first <= block.rows) & (block.rows < first + SERIES_ROWS)
+        return [scores[within]], [scores[(block.rows % stride == 0) & (stride > 1)]]
+
+    near, far = (dependence(np.vstack(parts)) for parts in sample.reduce(gather))
+    length = max(near.block_length, stride * far.block_length if far.block_length > 1 else 1)
+    return Dependence(length, near.sorted or far.sorted)
+
+
 def dependence(scores: Array) -> Dependence:
     """Judge the (n, k) centred scores of consecutive rows."""
     rows, scores = len(scores), np.array(scores[:, :SERIES].T)
     if rows < 2 * FEWEST_BLOCKS:
         return Dependence(1, False)
-    sizes = np.quantile(np.abs(scores), 0.9, axis=1, keepdims=True)
-    # Bounded, so that two far rows side by side prove nothing.
-    scores = np.clip(scores[sizes[:, 0] > 0] / sizes[sizes[:, 0] > 0], -2, 2)
+    sizes = np.quantile(np.abs(scores), USUAL, axis=1, keepdims=True)
+    scores = np.clip(scores[sizes[:, 0] > 0] / sizes[sizes[:, 0] > 0], -CLIP, CLIP)
     squares = np.square(scores)
     series = _standardised(np.vstack([scores, squares, squares.sum(axis=0)]))
     trends = np.abs(series @ _standardised(np.arange(rows)[None])[0])

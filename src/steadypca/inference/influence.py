@@ -5,6 +5,7 @@ sums by group is enough: a resample is then a random combination of the groups, 
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,7 @@ GROUPS = (20, 200)
 """As many groups as fit in `MOST_CELLS`, within this range."""
 
 MOST_CELLS = 10_000_000
+"""Of all groups' k x d sums: 80 MB."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,27 @@ class Influence:
     slant_trust: Array
 
 
+class _Sums(NamedTuple):
+    """The raw material of an `Influence`, whose attributes of the same names say what is summed.
+
+    Attributes
+    ----------
+    sizes, weights : (g,)
+        Each group's rows, counted by their frequencies, and also by the estimator's weights.
+    doubt : (k,)
+        The part of the squared `slant` that independent rows would leave.
+    """
+
+    sizes: Array
+    weights: Array
+    products: Array
+    eigenvalues: Array
+    light: Array
+    raw: Array
+    slant: Array
+    doubt: Array
+
+
 def influence(
     estimate: Estimate, count: int, block_length: int, observed: float, seed: int
 ) -> Influence:
@@ -58,6 +81,37 @@ def influence(
     `observed` is the share of cells that are not missing. Filled cells look like information, but
     two columns are seen together only in the square of that share of the rows.
     """
+    sample, axes = estimate.sample, estimate.spectrum.axes[:count]
+    sums = _sum_by_group(estimate, count, block_length, seed)
+    filled = sums.sizes > 0
+    scale = (sample.counting.one * filled.sum() / max(filled.sum() - 1, 1)) ** 0.5 / observed
+    # A rule fixes its weights only up to a factor, which the first variance reveals.
+    damped_unit = estimate.weighted.variances[0] / sums.eigenvalues[:, 0].sum()
+    light_unit = estimate.spectrum.variances[0] / sums.light[:, 0].sum()
+    slant = sums.slant - np.vecdot(sums.slant, axes)[:, None] * axes
+    trust = 1 - sums.doubt * sample.counting.one / (np.vecdot(slant, slant) + np.finfo(float).tiny)
+    slant *= (estimate.variance_rule is not None) / _gains(estimate, count) / sample.count
+
+    def deviations(parts: Array, shares: Array) -> Array:
+        return scale * (parts - np.multiply.outer(shares / shares.sum(), parts.sum(axis=0)))[filled]
+
+    return Influence(
+        products=deviations(sums.products, sums.weights) * damped_unit,
+        eigenvalues=deviations(sums.eigenvalues, sums.weights) * damped_unit,
+        light=deviations(sums.light, sums.sizes) * light_unit,
+        raw=deviations(sums.raw, sums.sizes) / sample.count,
+        raw_variances=sums.raw.sum(axis=0) / sample.count,
+        slant=slant,
+        slant_trust=np.maximum(trust, 0),
+    )
+
+
+def _gains(estimate: Estimate, count: int) -> Array:
+    """A column of the reported variances over those of the weighted operator."""
+    return (estimate.spectrum.variances[:count] / estimate.weighted.variances[:count])[:, None]
+
+
+def _sum_by_group(estimate: Estimate, count: int, block_length: int, seed: int) -> _Sums:
     sample, axes = estimate.sample, estimate.spectrum.axes[: count + 1]
     rule, light = estimate.rule, estimate.variance_rule or estimate.rule
     rows, columns = sample.shape
@@ -66,7 +120,7 @@ def influence(
     centre, rule_centre = estimate.centre - estimate.origin, estimate.rule_centre - estimate.origin
     directions = np.vstack([axes, centre])
     shifts, rule_shifts = (directions @ centre)[:, None], (axes @ rule_centre)[:, None]
-    gains = (estimate.spectrum.variances[:count] / estimate.weighted.variances[:count])[:, None]
+    gains = _gains(estimate, count)
 
     def group_of(numbers: Index) -> Index:
         stretch = numbers * stretches // rows
@@ -99,26 +153,5 @@ def influence(
     totals, products, slant, doubt = sample.reduce(
         sums, at_least=min(groups * 2 * count, 4 * MOST_CELLS // columns)
     )
-    sizes, weights = totals[:, 0], totals[:, 1]
     eigenvalues, raw, lightly = np.split(totals[:, 2:], [len(axes), 2 * len(axes) + 1], axis=1)
-    filled = sizes > 0
-    scale = (sample.counting.one * filled.sum() / max(filled.sum() - 1, 1)) ** 0.5 / observed
-    # A rule fixes its weights only up to a factor, which the first variance reveals.
-    damped_unit = estimate.weighted.variances[0] / eigenvalues[:, 0].sum()
-    light_unit = estimate.spectrum.variances[0] / lightly[:, 0].sum()
-    slant -= np.vecdot(slant, axes[:count])[:, None] * axes[:count]
-    trust = 1 - doubt * sample.counting.one / (np.vecdot(slant, slant) + np.finfo(float).tiny)
-    slant *= (estimate.variance_rule is not None) / gains / sample.count
-
-    def deviations(sums: Array, shares: Array) -> Array:
-        return scale * (sums - np.multiply.outer(shares / shares.sum(), sums.sum(axis=0)))[filled]
-
-    return Influence(
-        deviations(products, weights) * damped_unit,
-        deviations(eigenvalues, weights) * damped_unit,
-        deviations(lightly, sizes) * light_unit,
-        deviations(raw, sizes) / sample.count,
-        raw.sum(axis=0) / sample.count,
-        slant,
-        np.maximum(trust, 0),
-    )
+    return _Sums(totals[:, 0], totals[:, 1], products, eigenvalues, lightly, raw, slant, doubt)

@@ -87,6 +87,11 @@ class Resampler:
         apart = np.append(gaps > limit, True)[: self._count]
         return np.append(0, np.cumsum(apart))
 
+    def ties(self) -> list[tuple[int, ...]]:
+        """The `clusters` of more than one component."""
+        groups = (np.flatnonzero(self.clusters == label) for label in np.unique(self.clusters))
+        return [tuple(group.tolist()) for group in groups if len(group) > 1]
+
     @property
     def _labels(self) -> Array:
         """`clusters` for all axes. A tie across the cut may reach any of the later ones."""

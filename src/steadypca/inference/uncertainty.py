@@ -10,6 +10,9 @@ ALIKE = "Neighbouring rows are alike."
 SORTED = "The rows look sorted, or follow a trend."
 OVERRIDE = "If their order is not time, block_length=1 gives the right, narrower bars."
 
+LEADING_SPANS = 10
+"""Up to so many leading components, every span is judged, and not only that of all kept ones."""
+
 
 @dataclass(frozen=True)
 class Uncertainty:

@@ -10,7 +10,8 @@ from sklearn.base import clone
 from steadypca.arrays import Array, Index
 from steadypca.estimators.base import BasePCA
 from steadypca.estimators.fitting.cutting import spectrum_with_noise
-from steadypca.estimators.methods.assessing import SPARE_AXES, error_bars
+from steadypca.estimators.methods.assessing import SPARE_AXES
+from steadypca.estimators.methods.error_bars import error_bars
 from steadypca.estimators.outliers import PCAOutlierDetector
 from steadypca.inference.groups import Group, carrying_groups
 from steadypca.inference.outlying import OutlierMap
