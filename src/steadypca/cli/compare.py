@@ -17,7 +17,7 @@ from steadypca.cli.models import load_pca, matching_options, model_rows
 from steadypca.cli.terminal import complain, show
 from steadypca.estimators.saving.archive import holds_model
 from steadypca.inference.uncertainty import Uncertainty
-from steadypca.io import StoredTable, Table, TableError
+from steadypca.io import STANDARD_INPUT, StoredTable, Table, TableError
 from steadypca.io.table import quote_some
 from steadypca.report.analysis import analyse, some_rows
 from steadypca.report.summary import format_comparison
@@ -72,7 +72,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _sides(paths: list[Path], arguments: argparse.Namespace) -> tuple[_Side, _Side]:
-    if paths == [Path("-")] * 2:
+    if paths == [STANDARD_INPUT] * 2:
         raise ValueError("Only one of the two tables can come from standard input.")
     first, second = (_saved(path, arguments) for path in paths)
     first = first or (

@@ -11,16 +11,16 @@ import numpy as np
 import pandas as pd
 
 from steadypca import SetAsideWarning
+from steadypca.atomic import atomic_files
 from steadypca.cli.inputs import describe, naming, new_model, opened, read_options
 from steadypca.cli.terminal import show
 from steadypca.estimators.methods.turning import Varimax
-from steadypca.io import StoredTable, Table, atomic_files, check_targets, write_csv
+from steadypca.io import StoredTable, Table, check_targets, write_csv
 from steadypca.report.analysis import Analysis, analyse
 from steadypca.report.findings import Findings, Source, collect_findings
 from steadypca.report.page import write_report
 from steadypca.report.summary import format_summary
 from steadypca.report.tables import loadings_table, scores_table
-from steadypca.report.wording import first
 from steadypca.samples.progress import progress
 
 _FILES = ("scores.csv", "loadings.csv", "model.npz", "report.html")
@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> None:
         return
     show(format_summary(findings, source.name, varimax))
     if targets:
-        show(["", f"Wrote to {arguments.out}: {first(list(targets), len(targets))}"])
+        show(["", f"Wrote to {arguments.out}: {', '.join(targets)}"])
 
 
 def _write(

@@ -10,6 +10,7 @@ from typing import Any
 import steadypca
 from steadypca.arrays import Index
 from steadypca.io import (
+    STANDARD_INPUT,
     ReadOptions,
     StoredTable,
     Table,
@@ -18,6 +19,7 @@ from steadypca.io import (
     read_table,
     store_table,
 )
+from steadypca.io.table import require_two_rows
 from steadypca.report.findings import Source
 from steadypca.samples.progress import rows_read
 
@@ -26,7 +28,7 @@ _KERNEL = ("gamma", "degree", "coef0", "landmarks")
 
 
 def source_name(path: Path) -> str:
-    return "standard input" if str(path) == "-" else str(path)
+    return "standard input" if path == STANDARD_INPUT else str(path)
 
 
 def read_options(arguments: argparse.Namespace, model: Any = None) -> ReadOptions:
@@ -49,8 +51,7 @@ def opened(
             yield stored
         return
     table = read_table(path, options)
-    if (rows := len(table.numbers)) < 2:
-        raise TableError(f"PCA needs at least 2 rows, and the table has {rows}.")
+    require_two_rows(len(table.numbers))
     yield table
 
 

@@ -8,18 +8,21 @@ from steadypca import load
 from steadypca.cli.inputs import read_options, source_name
 from steadypca.estimators.base import BasePCA
 from steadypca.estimators.saving.archive import holds_model
-from steadypca.io import ReadOptions, Table, TableError
+from steadypca.estimators.saving.kinds import unwrapped
+from steadypca.io import STANDARD_INPUT, ReadOptions, Table, TableError
 
 
 def load_pca(path: Path) -> Any:
     """The PCA in a file, which may be that of an outlier detector."""
-    if path.suffix != ".npz" and (path == Path("-") or (path.exists() and not holds_model(path))):
+    if path.suffix != ".npz" and (
+        path == STANDARD_INPUT or (path.exists() and not holds_model(path))
+    ):
         raise ValueError(
             f"{source_name(path)} is not a saved model. The model comes first: "
             "steadypca transform DIR/model.npz FILE, after steadypca fit FILE --out DIR."
         )
     model = load(path)
-    pca = getattr(model, "pca_", model)
+    pca = unwrapped(model)
     if not isinstance(pca, BasePCA):
         raise ValueError(f"{path} holds a {type(model).__name__}, which has no components.")
     return pca

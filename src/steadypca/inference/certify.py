@@ -150,10 +150,8 @@ def _conclude(
     radius = bounds.operator_bounds(known, deviation)
     lower, upper = bounds.variance_bounds(known, deviation)[:count].T
     if proof.intervals is not None:
-        lower, upper = (
-            np.maximum(lower, proof.intervals[:, 0]),
-            np.minimum(upper, proof.intervals[:, 1]),
-        )
+        lower = np.maximum(lower, proof.intervals[:, 0])
+        upper = np.minimum(upper, proof.intervals[:, 1])
     projection, energy = _map_bounds(known, deviation, cut, count)
     paired = proof.plan.paired
     return Certificate(

@@ -18,7 +18,11 @@ KEPT_ROWS, RUN = 16_384, 4096
 ROWS_PER_SQUARED_AXIS = 16
 """A search among k axes finds kurtosis in noise unless there are many times k² rows."""
 
-PURSUIT_STEPS = 8
+PURSUIT_STARTS, PURSUIT_STEPS = 3, 8
+"""The search climbs from so many of the farthest rows, for so many steps."""
+
+FLAT = 1e-10
+"""Of the largest variance. Whitening a flatter direction would only magnify rounding."""
 
 STANDARD_ERRORS, MARGIN = 4.0, 1.1
 """What refutes a kurtosis. The margin allows for the error of the centre."""
@@ -98,11 +102,11 @@ def _pursued(scores: Array) -> float:
     rows = scores.shape[1]
     scores = scores[: math.isqrt(rows // ROWS_PER_SQUARED_AXIS)]
     variances, axes = np.linalg.eigh(scores @ scores.T / rows)
-    real = variances > 1e-10 * variances.max(initial=0)
+    real = variances > FLAT * variances.max(initial=0)
     if not real.any():
         return 0.0
     white = (axes[:, real] / np.sqrt(variances[real])).T @ scores
-    directions = white[:, np.argsort(np.square(white).sum(axis=0))[-3:]].T
+    directions = white[:, np.argsort(np.square(white).sum(axis=0))[-PURSUIT_STARTS:]].T
     for _ in range(PURSUIT_STEPS):
         lengths = np.linalg.norm(directions, axis=1)
         along = (directions[lengths > 0] / lengths[lengths > 0, None]) @ white

@@ -17,7 +17,7 @@ import numpy as np
 from steadypca.arrays import Array, Index
 from steadypca.io.formats import size_as_numbers
 from steadypca.io.reader import TableFile, open_table
-from steadypca.io.table import ReadOptions, Table, TableError
+from steadypca.io.table import ReadOptions, Table, TableError, require_two_rows
 from steadypca.samples import Storage, disk
 from steadypca.samples.storage import Derived, Result, Work
 
@@ -178,8 +178,7 @@ def store_table(
                 storage = send_to_workers(client, arrays(), len(file.columns))
             else:
                 storage = read_by_workers(client, reading, account)
-        if len(storage) < 2:
-            raise TableError(f"PCA needs at least 2 rows, and the table has {len(storage)}.")
+        require_two_rows(len(storage))
         notes = account.notes[:_MOST_NOTES]
         if more := len(account.notes) - len(notes):
             notes.append(f"Later rows have {more:,} more such notes.")

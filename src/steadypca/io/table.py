@@ -103,6 +103,12 @@ def cell_error(row: object, column: object, problem: str) -> TableError:
     return TableError(f"row {row}, column {quote(str(column))}: {problem}")
 
 
+def require_two_rows(rows: int) -> None:
+    """Refuse a table that has no variance to analyse."""
+    if rows < 2:
+        raise TableError(f"PCA needs at least 2 rows, and the table has {rows}.")
+
+
 def column_names(given: Iterable[str]) -> list[str]:
     """Return distinct names without stray spaces, and ``column 3`` where none is given."""
     tidy = (" ".join(name.split()) for name in given)

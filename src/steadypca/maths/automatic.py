@@ -185,10 +185,8 @@ def _is_wide(floor: Any, dimension: int) -> Any:
 def _noise_edges(noise: Noise, extent: Extent) -> Array:
     """How large each eigenvalue could be if it and all later ones were isotropic noise."""
     eigenvalues = noise.eigenvalues
-    left, rows = (
-        extent.dimension - np.arange(len(eigenvalues)),
-        np.full(len(eigenvalues), extent.rows),
-    )
+    left = extent.dimension - np.arange(len(eigenvalues))
+    rows = np.full(len(eigenvalues), extent.rows)
     # An axis that a few rows make by themselves has fewer effective rows than the others.
     own = noise.entries.diagonal()[:SINGLES] * extent.rows
     rows[:SINGLES] *= UNUSUAL[0] / np.minimum(np.maximum(own, UNUSUAL[0]), UNUSUAL[1])

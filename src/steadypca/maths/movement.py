@@ -21,6 +21,9 @@ LADDER = np.unique(np.r_[:SINGLES, (SINGLES * 1.25 ** np.arange(80)).astype(np.i
 NEAR = np.array([-16, -8, -4, -2, -1, 0, 1, 2, 4, 8, 16])
 """Further edges on both sides of a cut, where single gaps matter."""
 
+LOST_GAP = 0.04
+"""The squared first-order turn, a fifth, from which a gap is within the noise."""
+
 
 def band_edges(count: int, around: int = 0) -> Index:
     """Bands that cover `count` axes, and are narrow at the start and `around` a hard cut."""
@@ -118,5 +121,4 @@ def gaussian_angle(variances: Array, rest: float, rows: float, count: int) -> fl
     across = np.sqrt((squares.sum(axis=1) + beyond[:, 0] * (rest > 0)).max())
     down = np.sqrt(squares.sum(axis=0).max(initial=0))
     tangent = across + down + 0.4 * np.sqrt(largest)
-    # An entry of a fifth belongs to a gap that is within the noise.
-    return float(np.arctan(tangent)) if largest < 0.04 and np.isfinite(tangent) else np.pi / 2
+    return float(np.arctan(tangent)) if largest < LOST_GAP and np.isfinite(tangent) else np.pi / 2

@@ -40,7 +40,10 @@ def pictures(analysis: Analysis, findings: Findings, source: Source) -> dict[str
     rows = _drawn_rows(analysis)
     sections = {
         "How many patterns": [_scree(analysis), *_stability(analysis)],
-        "The rows": [_scores(analysis, source, rows), *_outlier_map(analysis, source, rows)],
+        "The rows": [
+            _scores(analysis, findings, source, rows),
+            *_outlier_map(analysis, source, rows),
+        ],
         "What each pattern is made of": list(_components(analysis, findings)),
     }
     return {heading: found for heading, found in sections.items() if found}
@@ -85,7 +88,7 @@ def _stability(analysis: Analysis) -> Iterator[Picture]:
         )
 
 
-def _scores(analysis: Analysis, source: Source, rows: Index) -> Picture:
+def _scores(analysis: Analysis, findings: Findings, source: Source, rows: Index) -> Picture:
     pca: Any = analysis.pca
     scores = analysis.scores[analysis.shown.searchsorted(rows), :2]
     kinds = np.zeros(len(rows), dtype=int)
@@ -95,7 +98,7 @@ def _scores(analysis: Analysis, source: Source, rows: Index) -> Picture:
         kinds[np.isin(rows, group.rows)] = 2
     plane = scores.shape[1] == 2
     # The few longest of hundreds of arrows would say nothing of the rest.
-    biplot = plane and _has_named_bars(pca)
+    biplot = plane and _has_named_bars(findings)
     display = plots.ScoresDisplay(
         scores,
         labels=pd.Categorical.from_codes(kinds, _KINDS) if kinds.any() else None,
@@ -154,7 +157,7 @@ def _components(analysis: Analysis, findings: Findings) -> Iterator[Picture]:
             component=component,
             uncertainty=analysis.bars,
         )
-        if _has_named_bars(pca):
+        if _has_named_bars(findings):
             reading = "A longer bar counts for more, and opposite bars move against each other"
             reading += "; one whose thin line crosses zero may play no part" * barred
             height = _BAR_FRAME + _BAR_HEIGHT * np.clip(len(findings.columns), 6, MOST_BARS)
@@ -165,9 +168,8 @@ def _components(analysis: Analysis, findings: Findings) -> Iterator[Picture]:
         yield Picture(f"{name}: loadings", reading + ".", plot, height)
 
 
-def _has_named_bars(pca: Any) -> bool:
-    plain = pca._is_linear and not hasattr(pca, "grid_")
-    return plain and pca.n_features_in_ <= LINE_COLUMNS
+def _has_named_bars(findings: Findings) -> bool:
+    return findings.space == "table" and len(findings.columns) <= LINE_COLUMNS
 
 
 def _on_axes(make: Callable[..., object], *args: Any, **options: Any) -> Callable[[Axes], object]:

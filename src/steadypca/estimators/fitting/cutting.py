@@ -1,9 +1,8 @@
 """From the parameters `n_components` and `ramp` to a cut."""
 
-import math
 import warnings
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from steadypca.arrays import Array
 from steadypca.covariance.noise import sampling_noise
 from steadypca.estimators.fitting.fit import Fit
+from steadypca.estimators.inputs.parameters import is_finite_number
 from steadypca.maths import cuts
 from steadypca.maths.automatic import Extent, automatic, axes_read
 from steadypca.maths.cuts import Cut, components
@@ -136,11 +136,11 @@ def parse_cut(n_components: Any, ramp: Any, shape: tuple[int, int]) -> Cutter:
     smooth = ramp == "smooth"
     if automatic:
         return Cutter(most, smooth)
-    if _is_number(n_components) and 0 < n_components < 1:
+    if is_finite_number(n_components) and 0 < n_components < 1:
         return Cutter(most, share=float(n_components))
     pair = n_components if isinstance(n_components, tuple | list) else (n_components,) * 2
     pair = (most, most) if n_components is None else pair
-    if len(pair) != 2 or not all(_is_number(k) and isinstance(k, Integral) for k in pair):
+    if len(pair) != 2 or not all(is_finite_number(k) and isinstance(k, Integral) for k in pair):
         raise ValueError(
             f"n_components={n_components!r} is not a count, a share strictly between 0 and 1, "
             "a pair of counts (r, s), 'auto' or None."
@@ -159,10 +159,14 @@ def parse_cut(n_components: Any, ramp: Any, shape: tuple[int, int]) -> Cutter:
 
 def _parse_filter(ramp: Any) -> Filter:
     match ramp:
-        case (function, constant) if callable(function) and _is_number(constant) and constant >= 0:
+        case (function, constant) if (
+            callable(function) and is_finite_number(constant) and constant >= 0
+        ):
             return LipschitzFunction(function, float(constant))
         case (top, bottom, *shape) if (
-            _is_number(top) and _is_number(bottom) and shape in ([], ["linear"], ["smooth"])
+            is_finite_number(top)
+            and is_finite_number(bottom)
+            and shape in ([], ["linear"], ["smooth"])
         ):
             if not top > bottom >= 0:
                 raise ValueError(f"ramp={ramp!r} must have levels a > b >= 0.")
@@ -171,7 +175,3 @@ def _parse_filter(ramp: Any) -> Filter:
         f"ramp={ramp!r} is not 'linear', 'smooth', two eigenvalue levels (a, b) or "
         "(a, b, 'smooth'), or a function with its Lipschitz constant, (f, L)."
     )
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)

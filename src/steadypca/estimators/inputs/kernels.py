@@ -1,7 +1,6 @@
 """Checks on the parameters and the matrix of a kernel fit."""
 
-import math
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from sklearn.metrics.pairwise import kernel_metrics
 from sklearn.utils.validation import check_array
 
 from steadypca.arrays import Array
-from steadypca.estimators.inputs.parameters import check_choice
+from steadypca.estimators.inputs.parameters import check_choice, is_finite_number
 from steadypca.estimators.inputs.tables import Table
 from steadypca.samples import InMemory, Sample
 from steadypca.screen import refuse_non_finite
@@ -17,9 +16,13 @@ from steadypca.spaces.kernels import Kernel
 from steadypca.spaces.kernels.kernel import check_symmetric
 
 
+def kernel_names() -> tuple[str, ...]:
+    return *kernel_metrics(), "precomputed"
+
+
 def check_kernel(model: Any) -> None:
     if not callable(model.kernel):
-        check_choice("kernel", model.kernel, (*kernel_metrics(), "precomputed"))
+        check_choice("kernel", model.kernel, kernel_names())
     if model.gamma is not None:
         _check_number("gamma", model.gamma, positive=True)
     _check_number("degree", model.degree, positive=True)
@@ -31,8 +34,7 @@ def check_kernel(model: Any) -> None:
 
 
 def _check_number(name: str, value: Any, *, positive: bool) -> None:
-    finite = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
-    if not finite or (positive and value <= 0):
+    if not is_finite_number(value) or (positive and value <= 0):
         raise ValueError(f"{name}={value!r} is not a finite{' positive' * positive} number.")
 
 
@@ -47,11 +49,8 @@ def check_landmarks(landmarks: Any, kernel: Kernel, columns: int) -> str | int |
         if given.ndim == 1 and given.dtype.kind in "iu" and np.isin(given, range(columns)).all():
             return given
     elif given.ndim == 2 and given.shape[1] == columns:
-        return (
-            kernel.points(Sample(InMemory(check_array(given, input_name="landmarks"))))
-            .whole()
-            .values
-        )
+        rows = Sample(InMemory(check_array(given, input_name="landmarks")))
+        return kernel.points(rows).whole().values
     expected = (
         f"row numbers from 0 to {columns - 1}"
         if kernel.precomputed

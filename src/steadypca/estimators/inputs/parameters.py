@@ -1,5 +1,6 @@
 """Checks on parameters, with errors that name the cause."""
 
+import math
 from collections.abc import Callable, Collection
 from numbers import Integral, Real
 from typing import Any
@@ -8,6 +9,10 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 FLAGS = (True, False)
+
+
+def is_finite_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
 
 
 def check_choice(name: str, value: Any, choices: Collection[str | bool]) -> None:

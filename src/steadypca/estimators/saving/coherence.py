@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from sklearn.metrics.pairwise import kernel_metrics
 
 from steadypca.estimators.fitting import Settings
+from steadypca.estimators.inputs.kernels import kernel_names
 from steadypca.estimators.inputs.parameters import seed_from
 from steadypca.estimators.saving.archive import DamageError
 from steadypca.estimators.saving.kinds import Count, Reading, expect
@@ -62,10 +62,7 @@ def check_kernel(pca: Any, file: Reading) -> None:
         file.agree("rank", columns, "axes")
         return
     kernel, landmarks = features.kernel, features.landmarks
-    named = isinstance(kernel.function, str) and kernel.function in {
-        *kernel_metrics(),
-        "precomputed",
-    }
+    named = isinstance(kernel.function, str) and kernel.function in kernel_names()
     expect(named or callable(kernel.function), "features/kernel/function", "a known kernel")
     expect(kernel.has_gamma == (kernel.gamma is not None), "features/kernel/gamma", "the kernel's")
     expect(features.whitening.size, "features/whitening", "filled")

@@ -16,7 +16,7 @@ from steadypca.estimators.saving.archive import (
     DamageError,
     write_arrays,
 )
-from steadypca.estimators.saving.kinds import Count, Reading, Writing, expect
+from steadypca.estimators.saving.kinds import Count, Reading, Writing, expect, unwrapped
 from steadypca.estimators.saving.models import ANY_MODEL
 
 VERSION = 1
@@ -27,7 +27,7 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     model = on_host(model)
     file = Writing(model)
     text = json.dumps({"version": VERSION, "model": ANY_MODEL.write(model, "model", file)})
-    kernel = getattr(getattr(model, "pca_", model), "kernel", None)
+    kernel = getattr(unwrapped(model), "kernel", None)
     try:  # Now is the time to learn that the file would not open.
         _read(text, Reading(file.arrays.__getitem__, _given(kernel)))
     except DamageError as error:

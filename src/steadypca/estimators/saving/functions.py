@@ -16,6 +16,7 @@ from steadypca.estimators.saving.kinds import (
     Value,
     Writing,
     expect,
+    unwrapped,
 )
 from steadypca.maths.filters import LipschitzFunction, Ramp
 from steadypca.spaces.kernels import FeatureMap
@@ -62,7 +63,7 @@ class CutFilter:
     def write(self, value: Any, path: str, file: Writing) -> Any:
         if isinstance(value, Ramp):
             return LEVELS.write(value, path, file)
-        pca = getattr(file.model, "pca_", file.model)
+        pca = unwrapped(file.model)
         variances = np.union1d(pca.leading_variances_, pca.explained_variance_)
         polyline = Polyline(variances, value(variances))
         return TABULATED.write(LipschitzFunction(polyline, value.lipschitz), path, file)

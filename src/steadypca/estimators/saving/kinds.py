@@ -45,6 +45,11 @@ class Kind(Protocol):
     def read(self, node: Any, path: str, file: Reading) -> Any: ...
 
 
+def unwrapped(model: Any) -> Any:
+    """The PCA inside an outlier detector, and any other model itself."""
+    return getattr(model, "pca_", model)
+
+
 def expect(holds: Any, path: str, what: str) -> None:
     if not holds:
         raise DamageError(f"{path} is not {what}")

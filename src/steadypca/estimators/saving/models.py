@@ -26,6 +26,7 @@ from steadypca.estimators.saving.kinds import (
     Value,
     Writing,
     expect,
+    unwrapped,
 )
 from steadypca.estimators.saving.records import POSITIVE
 
@@ -89,7 +90,7 @@ class Seed(Value):
 
     def write(self, value: Any, path: str, file: Writing) -> Any:
         if not isinstance(value, Integral | None):
-            value = getattr(file.model, "pca_", file.model).tuning_["seed"]
+            value = unwrapped(file.model).tuning_["seed"]
         return super().write(value, path, file)
 
 

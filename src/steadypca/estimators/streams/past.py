@@ -74,10 +74,8 @@ class Past:
         earlier = summary.typical(settings.seed).values if summary.rows else values[:0]
         earlier = earlier * self.units + self.origin
         stretch = screen_stretch(values, frequencies, earlier, settings, names)
-        kept, found = (
-            replace(stretch.kept, values=self._framed(stretch.kept.values)),
-            stretch.errors,
-        )
+        kept = replace(stretch.kept, values=self._framed(stretch.kept.values))
+        found = stretch.errors
 
         with np.errstate(over="ignore"):
             errors = np.clip(np.nan_to_num(self._framed(values[found])), -FARTHEST, FARTHEST)
@@ -150,10 +148,8 @@ class Past:
         if not len(rows):
             return SetAside(rows, 0.0)
         kept = self.summary.near + self.summary.far.moments()
-        raw, weights = (
-            kept + self.errors + self.doubted.moments(),
-            (self.units / self.units.max()) ** 2,
-        )
+        raw = kept + self.errors + self.doubted.moments()
+        weights = (self.units / self.units.max()) ** 2
         left, whole = (part.about(centred).diagonal() @ weights for part in (kept, raw))
         return SetAside(rows, float(1 - left / whole))
 

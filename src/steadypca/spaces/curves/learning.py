@@ -19,6 +19,9 @@ from steadypca.spaces.curves.splines import ORDER, STRENGTHS, Modes, Splines
 MOST_STEPS, TOLERANCE = 60, 1e-3
 """EM stops when the covariance changes by this share, far below its sampling error."""
 
+NOISE_TOLERANCE = 0.05
+"""EM also waits until the noise changes by less than this share."""
+
 FIRST_NOISE = 0.01
 """In squared spreads. From a loud start, weak factors are smoothed away before they take shape."""
 
@@ -65,7 +68,7 @@ def learn_factors(grid: Array, readings: Readings) -> Factors:
         loadings = coefficients[:, :, 1:].reshape(-1, factors)
         previous, covariance = covariance, loadings @ loadings.T
         steady = np.linalg.norm(covariance - previous) <= TOLERANCE * np.linalg.norm(covariance)
-        if steady and np.allclose(noise, previous_noise, rtol=0.05, atol=0):
+        if steady and np.allclose(noise, previous_noise, rtol=NOISE_TOLERANCE, atol=0):
             break
     return Factors(grid, levels, spreads, coefficients, residuals, degrees)
 
