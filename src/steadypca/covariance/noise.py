@@ -36,8 +36,14 @@ def sampling_noise(estimate: Estimate, seed: int) -> Noise:
     # Within a band, two different axes are meant: for Gaussian rows E y^4 = 3 E y^2 z^2.
     np.fill_diagonal(entries, entries.diagonal() / 3)
     # The variances are steadied by the damped eigenvalues, so their errors lie in between.
-    damped, light = (np.linalg.norm(x - x.mean(axis=0), axis=1) for x in (damped, light))
+    damped, light = map(_own_spread, (damped, light))
     errors = np.sqrt(share * damped * np.sort(light)[len(light) // 2])
     eigenvalues = weighted.variances[:count]
     level = (weighted.trace - eigenvalues.sum()) / max(unsolved, 1)
     return Noise(estimate.spectrum.variances, eigenvalues, entries, errors, unsolved, level)
+
+
+def _own_spread(parts: Array) -> Array:
+    """The length of each row of `parts`, without what all rows have in common."""
+    own = parts - parts.sum(axis=0) / len(parts)
+    return np.sqrt(np.vecdot(own, own))

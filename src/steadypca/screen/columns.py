@@ -35,6 +35,9 @@ class Cells(NamedTuple):
     deviations: Array
 
 
+NO_CELLS = Cells(NO_ROWS, NO_ROWS, np.empty(0), np.empty(0))
+
+
 @dataclass(frozen=True)
 class Profile:
     """Medians and spreads of the columns, from a subsample.

@@ -7,11 +7,10 @@ import numpy as np
 
 from steadypca.arrays import Array, Index
 from steadypca.samples import Block
-from steadypca.samples.sample import NO_ROWS
 from steadypca.samples.sparse import SparseRows
 from steadypca.samples.storage import spans
 from steadypca.samples.threads import in_order
-from steadypca.screen.columns import Cells, Profile
+from steadypca.screen.columns import NO_CELLS, Cells, Profile
 
 STRIPE_CELLS = 100_000
 """Handled at once, so that they stay in the second-level cache from one step to the next."""
@@ -34,9 +33,8 @@ class Glimpse:
         """`rows` are as the user gave them: not shifted, scaled or masked."""
         width = len(rows.offset)
         if not isinstance(rows.stored, SparseRows):
-            nothing = Cells(NO_ROWS, NO_ROWS, np.empty(0), np.empty(0))
             plain = isinstance(rows.stored, np.ndarray) and rows.stored.dtype == float
-            return cls(rows.stored if plain else rows.values, np.arange(width), nothing, width)
+            return cls(rows.stored if plain else rows.values, np.arange(width), NO_CELLS, width)
         stored = rows.stored.balanced()
         rest = stored.rest.tocoo(copy=True)
         rest.eliminate_zeros()
@@ -52,6 +50,8 @@ class Glimpse:
     def profile(self) -> Profile:
         height, width = self.dense.shape
         stripes = spans(width, max(STRIPE_CELLS // height, 1))
+        if len(stripes) == 1 and width == self.width:
+            return Profile.of(self.dense)
         parts = in_order(lambda span: Profile.of(self.dense[:, slice(*span)]), stripes)
         medians, spreads = np.zeros(self.width), np.full(self.width, np.inf)
         tied = np.ones(self.width, bool)
@@ -77,6 +77,8 @@ class Glimpse:
             if len(self.columns):
                 largest = np.arange(len(each)), np.abs(each, out=each).argmax(axis=1)
                 distances[few], values[few] = each[largest], self.dense[few][largest]
+        if not len(self.cells.rows):
+            return distances, values
         with np.errstate(over="ignore"):
             others = self.cells.deviations / profile.spreads[self.cells.columns]
         np.maximum.at(distances, self.cells.rows, others)

@@ -8,8 +8,8 @@ from steadypca.arrays import Array, Index
 from steadypca.samples import Block, InMemory, Sample
 from steadypca.samples.sample import BLOCK_CELLS, NO_ROWS
 from steadypca.samples.storage import Selection
-from steadypca.screen.columns import Cells, ColumnNames, Profile, name_cell
-from steadypca.screen.errors import SetAside, Tail
+from steadypca.screen.columns import NO_CELLS, Cells, ColumnNames, Profile, name_cell
+from steadypca.screen.errors import REMOTE, SetAside, Tail
 from steadypca.screen.filling import with_constants
 from steadypca.screen.glimpse import Glimpse
 from steadypca.screen.missing import Gaps, refuse_unlinked
@@ -132,6 +132,13 @@ def _survey(
         raw = with_constants(raw, profile.medians)
     distances, values = rows.farthest(profile)
     tail = Tail.of(distances, values)
+    seen_all = len(distances) == raw.shape[0] and subsample.storage is raw.storage
+    if (
+        seen_all
+        and distances.max() <= min(tail.suspicious, REMOTE / 2)
+        and profile.spreads.max() < np.inf
+    ):
+        return profile, NO_CELLS, NO_ROWS
     profile = profile.refined(raw, PROFILE_ROWS, seed)
     cells = profile.cells_beyond(raw, tail.suspicious)
     if not np.isfinite(cells.values).all():

@@ -20,8 +20,8 @@ def misled(measured: Measured, damped_mean: Array) -> bool:
 
 def _out_of_order(measured: Measured) -> bool:
     """A direction clearly has more variance than one that the damping ranks above it."""
-    order = np.r_[: min(len(measured.places), BATCH), len(measured.places) : len(measured.damped)]
-    order = order[np.argsort(-measured.damped[order], kind="stable")]
+    order = (-measured.damped).argsort(kind="stable")
+    order = order[(order < BATCH) | (order == len(measured.places))]
     order = order[measured.variances[order] > measured.errors[order]]
     variances, (factor, margin) = measured.variances[order], CONTRADICTION
     # On a log scale, ten rows can prove a variance a thousand times too large.

@@ -50,7 +50,9 @@ def evidence(moments: Array, pilot: Pilot, centred: bool) -> float:
     balance[:head] = pilot.metric.kept[:head] ** BALANCE
     # The map from (scores, 1) to balanced scores about the pilot's mean.
     totals = moments[0, :, -1].sum(axis=0)
-    standardise = balance[:, None] * np.c_[np.eye(size), -(centred * totals[:-1]) / totals[-1]]
+    standardise = np.eye(size, size + 1)
+    standardise[:, -1] = -(centred * totals[:-1]) / totals[-1]
+    standardise *= balance[:, None]
     pilots, changes = (standardise @ moments @ standardise.T).reshape(2, GROUPS, -1)
 
     identity = np.diag(balance**2).ravel() / np.linalg.norm(balance**2)

@@ -9,8 +9,9 @@ from steadypca.covariance.adaptive.witness import Witness
 from steadypca.covariance.estimate import Estimate, Request, RowRule
 from steadypca.samples import Block
 
-BATCH = 16
-"""Axes are calibrated in fixed batches, so that asking for more never changes the first."""
+BATCH = 15
+"""Axes are calibrated in fixed batches, so that asking for more never changes the first.
+With the witness that makes 16 directions, a size at which BLAS is at its best."""
 
 EVERY = 20
 MEASURED = np.r_[:EVERY, (EVERY * 1.6 ** np.arange(1, 40)).round().astype(np.intp) - 1]

@@ -7,6 +7,7 @@ and a few noisy rows are switched off at no cost to the others.
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -75,7 +76,7 @@ class Pilot:
 def fit_pilot(sample: Sample, subsample: Sample, request: Request) -> tuple[Pilot, Sample] | None:
     """The pilot, and the subsample about its centre. None if too few of those rows vary."""
     size, columns = subsample.shape
-    mixing = np.random.default_rng(request.seed).random((BLOCK, size)) - 0.5
+    mixing = _mixing(size, request.seed)
     centre = rough_centre(subsample.whole()) if request.centred else np.zeros(columns)
     metric = learn_metric(subsample, centre, mixing, request.centred)
     if metric is None:
@@ -100,6 +101,12 @@ def fit_pilot(sample: Sample, subsample: Sample, request: Request) -> tuple[Pilo
     probes = rows.combine(mixing[HEAD:] * np.sqrt(metric.student_weights(distances)))
     curve = _weight_curve(distances, dimension)
     return Pilot(metric, dimension, _extended(head, probes), *curve), about
+
+
+@lru_cache(maxsize=2)
+def _mixing(rows: int, seed: int) -> Array:
+    """Random coefficients for sums of rows. Rolling windows ask for the same ones many times."""
+    return np.random.default_rng(seed).random((BLOCK, rows)) - 0.5
 
 
 def _extended(head: Array, probes: Array) -> Array:
@@ -132,7 +139,7 @@ def _weight_curve(distances: Array, dimension: float) -> tuple[float, Array]:
     observed, counts = likelihood[seen], histogram[seen]
     mixture = np.ones(len(LOG_SCALES))
     for _ in range(EM_STEPS):
-        mixture *= (counts / (observed @ mixture)) @ observed
+        mixture *= (counts / observed.dot(mixture)).dot(observed)
     # One imagined row, spread over all scales, prepares for rows beyond the subsample's range.
     mixture += 1 / len(LOG_SCALES)
     curve = np.log(likelihood @ (mixture * np.exp(-LOG_SCALES)) / (likelihood @ mixture))

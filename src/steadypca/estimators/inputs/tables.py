@@ -105,6 +105,12 @@ def _sparse(model: Any, X: Any, fitting: bool, fewest: int) -> tuple[Storage, np
 
 
 def _dense(model: Any, X: Any, fitting: bool, fewest: int) -> Array:
+    plain = type(X) is np.ndarray and X.dtype.kind in "biuf" and X.ndim == 2
+    if fitting and plain and len(X) >= fewest and X.size:
+        # scikit-learn's checks would add nothing but a twentieth to the time of a small fit.
+        model.n_features_in_ = X.shape[1]
+        model.__dict__.pop("feature_names_in_", None)
+        return X
     if np.ma.is_masked(X):
         X = np.ma.filled(X.astype(float), np.nan)
     if hasattr(X, "fillna") and any(kind == np.dtype(object) for kind in np.ravel(X.dtypes)):
