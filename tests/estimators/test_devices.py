@@ -167,7 +167,7 @@ from steadypca import PCAOutlierDetector, RobustCovariance, RobustPCA
 
 for model in (RobustPCA(2), RobustCovariance(), PCAOutlierDetector(2)):
     for estimator, check in estimator_checks_generator(model):
-        if check.keywords.get("array_namespace") == "array_api_strict":
+        if "array_api_strict" in str(check.keywords) and "torch" not in str(check.keywords):
             check(estimator)
             print(check.func.__name__)
 """

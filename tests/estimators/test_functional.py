@@ -124,7 +124,9 @@ def test_single_precision_keeps_its_components_on_a_grid_in_metres():
 
 def test_dates_count_in_days():
     days = np.arange(50) ** 2
-    pca = RobustFunctionalPCA(2, grid=np.datetime64("2024-01-01") + days).fit(curves(EVEN))
+    pca = RobustFunctionalPCA(2, grid=np.datetime64("2024-01-01") + days.astype("m8[D]")).fit(
+        curves(EVEN)
+    )
     assert_same_fit(pca, RobustFunctionalPCA(2, grid=days).fit(curves(EVEN)))
 
 

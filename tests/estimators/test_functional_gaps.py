@@ -111,7 +111,8 @@ def test_a_fit_to_whole_curves_scores_curves_with_gaps_or_their_own_times():
 
 def test_smoothing_is_by_the_smoothing_spline_with_so_many_degrees_of_freedom():
     def smoother(log_penalty):
-        return make_smoothing_spline(GRID, np.eye(33), lam=np.exp(log_penalty))(GRID)
+        splines = (make_smoothing_spline(GRID, y, lam=np.exp(log_penalty)) for y in np.eye(33))
+        return np.column_stack([spline(GRID) for spline in splines])
 
     X = noisy(curves(SCORES[:50]), 1)
     smooth = X @ smoother(brentq(lambda x: np.trace(smoother(x)) - 7, -12, 0, xtol=1e-5)).T

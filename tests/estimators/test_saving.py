@@ -31,7 +31,7 @@ TABLE = planted(ROWS, degrees=5)
 FRAME = pd.DataFrame(TABLE, columns=["a", "ü", "=1+1", "x/y", "tab\t", "nul\0"])
 CURVES = np.random.default_rng(0).normal(size=(ROWS, 12)).cumsum(axis=1)
 GRID = np.linspace(1, 2, 12) ** 2
-DAYS = np.datetime64("2020-01-01") + np.arange(12) ** 2
+DAYS = np.datetime64("2020-01-01") + (np.arange(12) ** 2).astype("m8[D]")
 FINE = np.random.default_rng(0).normal(size=(30, 260)).cumsum(axis=1)
 TIMED = [(GRID[i % 3 :: 2] + i / 1000, curve[i % 3 :: 2]) for i, curve in enumerate(CURVES)]
 CHANNELS = np.stack([CURVES, 100 * CURVES[::-1]], axis=2)

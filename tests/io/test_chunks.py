@@ -73,7 +73,8 @@ def test_a_last_row_that_sums_all_the_chunks_is_found(save):
     path = save(frame)
     with pytest.raises(TableError, match="row 301 looks like a row of totals"):
         list(open_table(path).chunks())
-    assert list(open_table(path, ReadOptions(totals="drop")).chunks())[-1].row_numbers[-1] == 300
+    chunks = open_table(path, ReadOptions(totals="drop")).chunks()
+    assert np.concatenate([chunk.row_numbers for chunk in chunks])[-1] == 300
 
 
 def test_a_column_that_fills_up_late_is_not_lost(save):

@@ -31,7 +31,7 @@ from steadypca.estimators.saving.kinds import (
 from steadypca.estimators.saving.records import POSITIVE
 
 LEFT_OUT = {
-    "_seed": "tuning_ holds it",
+    "_seed": "`tuning_` holds it.",
     "row_weights_": "One number for each training row, which no method of a fitted model needs.",
     "_sklearn_output_config": "`set_output` belongs to the program that uses the model.",
     "_metadata_request": "So does the routing of metadata.",
