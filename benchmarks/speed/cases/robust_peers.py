@@ -15,4 +15,7 @@ def call(peer: Peer) -> Call:
 
 PEERS = [call(peer) for peer in (ROBPCA, SPHERICAL, TYLER, STUDENT)]
 
-CASES = [on(shape, "default", fit(), PEERS, target=1) for shape in [(20_000, 50), (4_000, 250)]]
+CASES = [
+    on(shape, "default", fit(), PEERS, target=0.5)
+    for shape in [(100_000, 10), (20_000, 50), (4_000, 250)]
+]
