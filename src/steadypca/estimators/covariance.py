@@ -15,7 +15,7 @@ from steadypca.estimators.inputs.tables import check_table
 from steadypca.estimators.saving import Saving
 from steadypca.estimators.streams.streaming import Streaming, end_stream
 from steadypca.maths.spectrum import decompose
-from steadypca.samples import Sample
+from steadypca.samples import Block, Sample
 from steadypca.samples.device import Device, to_host
 from steadypca.samples.room import require_covariance_room
 from steadypca.samples.threads import blas
@@ -26,7 +26,7 @@ class RobustCovariance(Streaming, Saving, EmpiricalCovariance):
     """A covariance estimate made for heavy tails.
 
     Unlike `MinCovDet`, it estimates the covariance of the whole law, not that of its bulk,
-    unless `contamination` is given. `mahalanobis`, `score` and `error_norm` are scikit-learn's.
+    unless `contamination` is given. `mahalanobis`, `score` and `error_norm` follow scikit-learn.
 
     Parameters
     ----------
@@ -92,20 +92,25 @@ class RobustCovariance(Streaming, Saving, EmpiricalCovariance):
     @portable
     def mahalanobis(self, X: Any) -> Array:
         """The rows' squared Mahalanobis distances from `location_`."""
-        if not Device.of(X):
-            return super().mahalanobis(X)
+        check_is_fitted(self)
         table = check_table(self, X, fitting=False)
         sample = Sample(table.storage, offset=self.location_.astype(float))
         refuse_non_finite(sample, table.names)
-        precision = decompose(self.get_precision().astype(float))
-        root = precision.axes * np.sqrt(precision.variances)[:, None]
-        return sample.map(lambda block: block.squared_scores(root))
+        precision = self.get_precision().astype(float)
+        # With a unit diagonal, a column in small units does not look like rounding.
+        units = np.sqrt(np.where(precision.diagonal() > 0, precision.diagonal(), 1))
+        spectrum = decompose(precision / units / units[:, None])
+        root = spectrum.axes * np.sqrt(spectrum.variances)[:, None] * units
+
+        def squares(block: Block) -> Array:
+            with np.errstate(over="ignore", invalid="ignore"):
+                return np.nan_to_num(block.squared_scores(root), nan=np.inf, posinf=np.inf)
+
+        return sample.map(squares)
 
     def score(self, X_test: Any, y: Any = None) -> float:
         """The rows' mean log-likelihood under a Gaussian law with the fitted moments."""
         model = on_host(self)
-        if not Device.of(X_test):
-            return EmpiricalCovariance.score(model, X_test)
         constant = log_likelihood(np.zeros_like(model.covariance_), model.get_precision())
         return float(constant - to_host(self.mahalanobis(X_test)).mean() / 2)
 
