@@ -20,12 +20,9 @@ from steadypca.estimators.saving import Saving
 from steadypca.inference import outlying
 from steadypca.inference.outlying import FALSE_ALARM_RATE, SUPPORT_FRACTION, OutlierMap
 from steadypca.samples import Block, Sample
-from steadypca.samples.chance import choose_rows
 from steadypca.samples.device import beside, to_host
+from steadypca.samples.frequencies import draw_rows
 from steadypca.screen import SetAsideWarning
-
-MOST_DRAWS = 100_000
-"""Frequencies stand for at most this many rows, or the table's own number, in setting limits."""
 
 
 class PCAOutlierDetector(Saving, OutlierMixin, BaseEstimator):
@@ -208,9 +205,7 @@ def outlier_map(
     table = pca._table(X, fitting=False, sample_weight=sample_weight)
     fitted = distances = _distances(pca, table)
     if table.frequencies is not None:
-        counts = table.frequencies / min(table.frequencies.mean(), 1)
-        draws = max(len(counts), MOST_DRAWS)
-        fitted = distances[choose_rows(len(counts), draws, pca.tuning_["seed"], counts)]
+        fitted = distances[draw_rows(table.frequencies, pca.tuning_["seed"])]
     # Squared distances that come from inner products have an error of eps times the variance.
     rounding = float(np.sqrt(float(np.finfo(table.dtype).eps) * pca.total_variance_))
     components = int(np.count_nonzero(pca.explained_variance_))

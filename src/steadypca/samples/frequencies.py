@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from steadypca.arrays import Array, Index
+from steadypca.samples.chance import choose_rows
 from steadypca.samples.sample import NO_ROWS, Counting, Sample
 from steadypca.samples.storage import Selection, Storage
 
@@ -41,3 +42,9 @@ def repeat(storage: Storage, frequencies: Array) -> Repeats:
     weights = np.minimum(sizes[sources] / pieces[sources], 1)
     counting = Counting(NO_ROWS, None if weights.min() > 1 - 1e-12 else weights, 1 / unit)
     return Repeats(Sample(Selection(storage, sources), counting), sources, len(frequencies))
+
+
+def draw_rows(frequencies: Array, seed: int) -> Index:
+    """Rows that follow the weighted law with no weights: whole frequencies give their repeats."""
+    counts = frequencies / min(frequencies.mean(), 1)
+    return choose_rows(len(counts), max(len(counts), MOST_PIECES), seed, counts)

@@ -82,6 +82,8 @@ def _refit(model: Hooks, X: Any, sample_weight: Any, components: int | None) -> 
     if model.weighted_ and sample_weight is None:
         raise ValueError("The model was fitted with sample_weight. Pass the same weights here.")
     table = model._table(X, fitting=False, sample_weight=sample_weight)
+    if len(table.storage) < 2:
+        raise ValueError("X has a single row. Pass the rows that the model was fitted to.")
     # Pairs have no order in time. The bars of a centred fit are widened to hold the model.
     twin = copy(model).set_params(random_state=model.tuning_["seed"], center=bool(model.center))
     twin._seed = twin.random_state

@@ -13,6 +13,8 @@ from steadypca.inference.certificate import Certificate
 from steadypca.inference.certify import certify
 from steadypca.maths.spectrum import Spectrum
 from steadypca.samples import Sample, Storage
+from steadypca.samples.frequencies import draw_rows
+from steadypca.samples.storage import Selection
 from steadypca.samples.threads import blas
 
 
@@ -21,7 +23,12 @@ class Certifying(Hooks):
 
     @portable
     def certificate(
-        self, X: Any, kurtosis: float | None = None, confidence: float = 0.95
+        self,
+        X: Any,
+        kurtosis: float | None = None,
+        confidence: float = 0.95,
+        *,
+        sample_weight: Any = None,
     ) -> Certificate:
         """Bound the errors of the fitted operator, variances, projection and energy.
 
@@ -35,6 +42,8 @@ class Certifying(Hooks):
             estimated, and then the bounds are not proved.
         confidence : float, default=0.95
             The probability that all the bounds hold together.
+        sample_weight : (n_samples,), optional
+            As given to `fit`. Without it, the fit is held against the law of the unweighted rows.
 
         Returns
         -------
@@ -44,7 +53,7 @@ class Certifying(Hooks):
         check_is_fitted(self)
         kurtosis = None if kurtosis is None else checks.kurtosis(kurtosis)
         check_confidence(confidence)
-        table = self._table(X, fitting=False)
+        table = self._table(X, fitting=False, sample_weight=sample_weight)
         sample, axes = self._embed(table)
         variances = self.explained_variance_.astype(float)
         order = np.argsort(-variances[: len(axes)], kind="stable")  # `align_to` may swap ties.
@@ -52,6 +61,11 @@ class Certifying(Hooks):
             # Where the embedding keeps the table's own rows, a missing cell is refused later.
             imputed = sample.storage is not table.storage and _has_gaps(table.storage)
             imputed |= table.imputed
+            caveats = self._unproved() + ["Missing cells of X were imputed."] * imputed
+            if table.frequencies is not None:
+                rows = draw_rows(table.frequencies, self.tuning_["seed"])
+                sample = sample.over(Selection(sample.storage, rows))
+                caveats += ["The rows of X were weighted."] * (not self.weighted_)
             return certify(
                 sample,
                 Spectrum(variances[order], axes[order], self.total_variance_),
@@ -61,7 +75,7 @@ class Certifying(Hooks):
                 confidence=float(confidence),
                 seed=self.tuning_["seed"],
                 minsker=self.estimator == "median_of_means",
-                caveats=self._unproved() + ["Missing cells of X were imputed."] * imputed,
+                caveats=caveats,
                 names=table.names,
             )
 
