@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 from support import assert_close, planted
 
-from steadypca import RobustFunctionalPCA, RobustKernelPCA, RobustPCA, load
+from steadypca import PCAOutlierDetector, RobustFunctionalPCA, RobustKernelPCA, RobustPCA, load
 
 CLASSES = [RobustPCA, RobustKernelPCA, RobustFunctionalPCA]
 
@@ -53,3 +53,14 @@ def test_weights_on_the_rows_alone_leave_a_certificate_unproved(B):
 def test_a_single_row_cannot_stand_for_the_fitted_ones(B, method):
     with pytest.raises(ValueError, match="single row"):
         getattr(RobustPCA(2).fit(B), method)(B[:1])
+
+
+@pytest.mark.parametrize("cell", [-9999, 1e300])
+@pytest.mark.parametrize("kind", CLASSES)
+def test_a_far_row_beside_missing_cells_is_flagged_but_infinity_is_refused(B, kind, cell):
+    B[::9, 1], B[7, 2] = np.nan, cell
+    detector = PCAOutlierDetector(2, pca=kind()).fit(B)
+    assert detector.score_samples(B).argmin() == 7
+    B[7, 2] = np.inf
+    with pytest.raises(ValueError, match="infinity at row 7"):
+        detector.predict(B)

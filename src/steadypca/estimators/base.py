@@ -23,7 +23,8 @@ from steadypca.samples import Block, Sample
 from steadypca.samples.device import Device, DeviceBlock, project_rows, to_host
 from steadypca.samples.threads import blas
 from steadypca.screen import refuse_non_finite
-from steadypca.screen.filling import map_expected
+from steadypca.screen.columns import refuse_infinity
+from steadypca.screen.filling import fills_gaps, map_expected
 
 SHOWN_BEYOND = 20
 """Variances past the cut that a model remembers, where the solver found them."""
@@ -153,7 +154,7 @@ class BasePCA(
 
 
 def map_rows(table: Table, sample: Sample, function: Callable[[Block], Array]) -> Array:
-    """One pass over the embedded rows of `table`, which refuses any cell that is not finite."""
+    """One pass over the embedded rows of `table`, which refuses any cell that it cannot use."""
 
     def quietly(block: Block) -> Array:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -163,5 +164,7 @@ def map_rows(table: Table, sample: Sample, function: Callable[[Block], Array]) -
     with np.errstate(over="ignore", invalid="ignore"):
         # A cell that is not finite spoils its row's result, and results are fewer than cells.
         if not np.isfinite(result.sum()):
-            refuse_non_finite(Sample(table.storage), table.names)
+            # So may a far row, and the missing cells of other rows are then not to blame.
+            refuse = refuse_infinity if fills_gaps(sample.storage) else refuse_non_finite
+            refuse(Sample(table.storage), table.names)
     return result

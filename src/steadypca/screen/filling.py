@@ -86,6 +86,13 @@ def map_expected(sample: Sample, function: Callable[[Block], Array]) -> Array:
     return sample.over(sample.storage.parent).map(mend)
 
 
+def fills_gaps(storage: Storage) -> bool:
+    """Whether the rows come, at any remove, from `Expected` rows that it can fill."""
+    if isinstance(storage, Expected):
+        return storage.block is Block
+    return isinstance(storage, Derived) and fills_gaps(storage.parent)
+
+
 def has_gaps(stored: Any) -> bool:
     return isinstance(stored, np.ndarray) and bool(np.isnan(stored.min()))
 
