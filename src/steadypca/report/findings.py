@@ -60,6 +60,11 @@ class Outlier:
     oddness: float
     columns: list[str]
 
+    @property
+    def off_scale(self) -> bool:
+        """Beyond a kernel's reach, or a float's. The largest float stands for infinity in JSON."""
+        return self.oddness == float(np.finfo(float).max)
+
 
 @dataclass(frozen=True)
 class CarryingGroup:

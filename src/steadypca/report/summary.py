@@ -97,7 +97,8 @@ def _oddest(findings: Findings) -> Iterator[str]:
     for outlier in findings.oddest[:_MOST_OUTLIERS]:
         label = f" ({outlier.label})" if outlier.label else ""
         why = f", most in {', '.join(outlier.columns)}" if outlier.columns else ""
-        yield f"  row {outlier.row}{label}: {outlier.oddness:.3g} times the limit{why}"
+        far = "off the scale" if outlier.off_scale else f"{outlier.oddness:.3g} times the limit"
+        yield f"  row {outlier.row}{label}: {far}{why}"
 
 
 def _aligned(table: dict[str, list[str]]) -> list[str]:
