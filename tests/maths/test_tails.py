@@ -42,3 +42,9 @@ def test_the_split_has_the_least_sum_of_squares():
         side = smaller_side(values)
         assert side.sum() < len(values) / 2
         assert within(side) == pytest.approx(min(within(values > t) for t in np.sort(values)[:-1]))
+
+
+@pytest.mark.parametrize("law", [stats.lognorm(3), stats.gamma(0.1), stats.pareto(0.7)])
+def test_a_continuum_is_no_group_however_skewed(law):
+    samples = law.rvs((20, 1000), random_state=0)
+    assert np.mean([values > excess(values, 400).limit for values in samples]) < 0.01

@@ -39,6 +39,14 @@ STRAYS = 3
 SPRINKLING = 0.01
 """So small a share of values needs no mode of its own: to pass the tail's reach is enough."""
 
+LEAP = 4.0
+"""Nor does a group whose median lies so many times farther out than the last other value. A tail
+that did so would lack even the moment of order one half."""
+
+SPIKE = 10.0
+"""Gaussian lengths end within 5 of their interquartile ranges. Past this many they are a spike,
+as where most cells are zero, and no yardstick for a leap."""
+
 TAIL_VALUES, TAIL_DEPTH = 100, 5
 """A quantile is read from at least so many values, and so many times those that lie beyond it."""
 
@@ -60,13 +68,14 @@ class Excess(NamedTuple):
     evidence: float = 0.0
 
 
-def excess(squares: Array, most: float, freedom: int = 0) -> Excess:
+def excess(squares: Array, most: float, freedom: int = 0, far: float = np.inf) -> Excess:
     """Where a group of at most `most` values begins that the tail of the others cannot explain.
 
     Each bin's edge is tried as the limit, with the tail fitted to the values inside it alone. Of
     those with enough evidence, the one with the greatest surplus beyond it is taken. If a search
     has chosen the values, each of up to `freedom` members of the group must add to that evidence.
-    An unbroken continuum is no group, however badly the tail fits it.
+    An unbroken continuum is no group, however badly the tail fits it, unless it leaps past the
+    others and most of its lengths exceed `far`.
     """
     ordered = np.sort(squares)
     threshold = ordered[(len(ordered) - int(most)) // 2] * TIED
@@ -92,7 +101,7 @@ def excess(squares: Array, most: float, freedom: int = 0) -> Excess:
     with np.errstate(divide="ignore"):
         evidence = -np.logaddexp.reduce(np.log(posterior[tried]) - surprise, axis=1)
     enough = evidence > DOUBT + DOUBT_PER_ROW * np.minimum(beyond[tried], freedom)
-    enough[enough] = _separate(ordered, beyond[tried[enough]], projected=freedom > 0)
+    enough[enough] = _separate(ordered, beyond[tried[enough]], far, projected=freedom > 0)
     tried, evidence = tried[enough], evidence[enough]
     if not len(tried):
         return Excess()
@@ -102,15 +111,28 @@ def excess(squares: Array, most: float, freedom: int = 0) -> Excess:
     return Excess(threshold + unit * EDGES[1 + equals[len(equals) // 2]], evidence.max())
 
 
-def _separate(ordered: Array, counts: Index, *, projected: bool) -> list[bool]:
-    """Whether the largest so many squares are a mere sprinkling, or lie beyond a valley."""
+def _separate(ordered: Array, counts: Index, far: float, *, projected: bool) -> list[bool]:
+    """Whether the largest so many squares are a mere sprinkling, far past any tail, or a mode."""
     few = max(FEWEST, SPRINKLING * len(ordered))
     if counts.max(initial=0) <= few:
         return [True] * len(counts)
     # Distances of another scale make a mode among logarithms. On a projection, so would any
     # column that is mostly zero.
     values = np.sqrt(ordered) if projected else np.log(np.maximum(ordered, np.finfo(float).tiny))
-    return [count <= few or valley_before(values, count) for count in counts]
+    return [
+        count <= few
+        or (projected and _leaps(values, count, far))
+        or valley_before(values, count, lattice=projected)
+        for count in counts
+    ]
+
+
+def _leaps(lengths: Array, count: int, far: float) -> bool:
+    """Whether the last `count` sorted lengths lie far past others that are no mere spike."""
+    inner = lengths[:-count]
+    lower, upper = inner[len(inner) // 4], inner[3 * len(inner) // 4]
+    beyond = lengths[-(count // 2)] > max(LEAP * inner[-1], far)
+    return bool(beyond and inner[-1] < SPIKE * (upper - lower))
 
 
 def _surprise(hits: Index, misses: Index, log_hit: Array, log_miss: Array) -> Array:

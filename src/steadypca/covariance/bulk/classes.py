@@ -3,6 +3,7 @@
 import numpy as np
 
 from steadypca.arrays import Array
+from steadypca.covariance.bulk.frame import FLOOR
 from steadypca.maths.splits import smaller_side
 from steadypca.maths.valleys import FEWEST, valley_before
 from steadypca.samples import Block
@@ -16,13 +17,32 @@ NEIGHBOURHOOD = 2.0
 EXTENT = 0.99
 """The quantile of the rows' distances at which the bulk is taken to end."""
 
+UNPROMPTED = 1e-5
+"""The level for a valley that no tail points to: many axes and many hills are tried."""
+
+MOSTLY = 0.9
+"""The share of the bulk that has one value in a column of categories or rare counts."""
+
+
+def is_category(rows: Block, group: Array, normal: Array) -> bool:
+    """Whether a group stands apart only by a modest value in a column that is mostly one value.
+
+    The other rows have no spread there, so any step would be infinitely many deviations long.
+    Their distance from the centre, from which `rows` are measured, is the yardstick instead.
+    """
+    (cells,) = rows.project(np.eye(1, len(normal), np.abs(normal).argmax()))
+    steps = np.abs(cells - np.median(cells[~group]))
+    step = np.median(steps[group])
+    tied = np.quantile(steps[~group], MOSTLY) < FLOOR * step
+    return bool(tied and step**2 < NEIGHBOURHOOD**2 * np.median(rows.squared_norms()[~group]))
+
 
 def modes(scores: Array) -> list[Array]:
     """A mask of the smaller mode on each axis that has two, even if they are equally large."""
     found = []
     for heights, side in zip(scores, smaller_side(scores), strict=True):
         upward = heights if side[heights.argmax()] else -heights
-        if valley_before(np.sort(upward), np.count_nonzero(side)):
+        if valley_before(np.sort(upward), np.count_nonzero(side), UNPROMPTED):
             found.append(side)
     return found
 

@@ -105,7 +105,7 @@ def _group(
     centred = rows.shifted(frame.centre)
     scores, squares = frame.measure(centred)
     far = excess(squares, most)
-    slab, evidence = best_slab(frame, scores, squares, most, rng)
+    slab, evidence = best_slab(centred, frame, scores, squares, most, rng)
     if slab is not None and evidence >= far.evidence:
         return slab.excludes(centred, frame.centre), slab
     return squares > far.limit, None

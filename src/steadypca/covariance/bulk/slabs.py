@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from steadypca.arrays import Array
+from steadypca.covariance.bulk.classes import is_category
 from steadypca.covariance.bulk.frame import FLOOR, Frame, damping
 from steadypca.maths.splits import smaller_side
 from steadypca.maths.tails import OUTNUMBER, excess
@@ -43,25 +44,33 @@ class Slab:
 
 
 def best_slab(
-    frame: Frame, scores: Array, squares: Array, most: float, rng: np.random.Generator
+    rows: Block, frame: Frame, scores: Array, squares: Array, most: float, rng: np.random.Generator
 ) -> tuple[Slab | None, float]:
-    """The slab that leaves rows out on the strongest evidence, and that evidence."""
+    """The slab that leaves rows out on the strongest evidence, and that evidence.
+
+    `rows` are measured from the frame's centre, and `scores` and `squares` are theirs.
+    """
     best, evidence = None, 0.0
     # A plane can pass through a point mass and one more row for each axis, whatever the rows are.
     most = min(most, (len(squares) - len(scores) + 1) // 2)
     trials = [(split, FREEDOM_PER_AXIS * len(scores)) for split in _splits(scores, squares, rng)]
     trials += [(axis, FREEDOM_PER_AXIS) for axis in _longest_tails(scores)]
+    radius = np.sqrt(np.median(rows.squared_norms()))
     for direction, freedom in trials:
         heights = direction @ scores
         middle = np.median(heights[~smaller_side(heights)])
         heights -= middle
-        found = excess(np.maximum(heights**2, FLOOR), most, freedom)
+        normal = direction / frame.deviations @ frame.axes
+        # Whitening stretches a thin direction, so a leap must also leave the bulk in plain units.
+        far = float(radius * np.linalg.norm(normal))
+        found = excess(np.maximum(heights**2, FLOOR), most, freedom, far)
         if found.evidence > evidence and _stand_apart(heights**2, found.limit):
+            if is_category(rows, heights**2 > found.limit, normal):
+                continue
             evidence, width = found.evidence, np.sqrt(found.limit)
             sides = np.array([np.sum(heights < -width), np.sum(heights > width)])
             # What lies on the side away from the group is the bulk's own tail.
             below, above = np.where(sides * OUTNUMBER > sides.max(), width, np.inf)
-            normal = direction / frame.deviations @ frame.axes
             middle += normal @ frame.centre
             best = Slab(normal, middle - below, middle + above)
     return best, evidence
