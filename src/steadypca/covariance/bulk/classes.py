@@ -30,7 +30,7 @@ def is_category(rows: Block, group: Array, normal: Array) -> bool:
     The other rows have no spread there, so any step would be infinitely many deviations long.
     Their distance from the centre, from which `rows` are measured, is the yardstick instead.
     """
-    (cells,) = rows.project(np.eye(1, len(normal), np.abs(normal).argmax()))
+    (cells,) = rows.project(np.eye(1, len(normal), int(np.abs(normal).argmax())))
     steps = np.abs(cells - np.median(cells[~group]))
     step = np.median(steps[group])
     tied = np.quantile(steps[~group], MOSTLY) < FLOOR * step
@@ -42,7 +42,7 @@ def modes(scores: Array) -> list[Array]:
     found = []
     for heights, side in zip(scores, smaller_side(scores), strict=True):
         upward = heights if side[heights.argmax()] else -heights
-        if valley_before(np.sort(upward), np.count_nonzero(side), UNPROMPTED):
+        if valley_before(np.sort(upward), int(side.sum()), UNPROMPTED):
             found.append(side)
     return found
 
