@@ -4,7 +4,6 @@ import re
 import subprocess
 import sys
 import warnings
-from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
@@ -44,13 +43,13 @@ class Page(HTMLParser):
         return [value for name, value in self.attributes if name in names]
 
 
-def make(folder, model, X, names=None, change=lambda analysis: analysis, varimax=False, **options):
+def make(folder, model, X, names=None, varimax=False, **options):
     frame = pd.DataFrame(X, columns=names or [f"c{j}" for j in range(X.shape[1])])
     source = Source(
         "<b>.csv", list(frame), np.arange(1, len(X) + 1), lambda rows: [f"<i>${r}$" for r in rows]
     )
     with warnings.catch_warnings(action="ignore", category=SetAsideWarning):
-        analysis = change(analyse(model, frame, **options))
+        analysis = analyse(model, frame, **options)
     findings, path = collect_findings(analysis, source), folder / "report.html"
     with warnings.catch_warnings(action="error"):
         write_report(path, analysis, findings, source, model.varimax() if varimax else None)
@@ -102,14 +101,11 @@ def test_names_and_ids_stay_text(page):
 
 
 def test_noise_is_not_sold_as_a_pattern(tmp_path):
-    def bare(analysis):
-        return replace(analysis, curve=None)
-
     X = gaussian(300, [1] * 6)
-    page = make(tmp_path, RobustPCA(), X, change=bare, bars=False, outliers=False)
+    page = make(tmp_path, RobustPCA(), X, bars=False, outliers=False)
     assert "No pattern stands out from the noise" in page.opening
     assert "cannot say" in page.opening
-    assert page.tags.count("svg") == 3
+    assert page.tags.count("svg") == 4
 
 
 def test_a_group_is_named_and_a_chosen_count_is_tested_against_chance(tmp_path):

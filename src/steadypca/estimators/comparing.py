@@ -108,5 +108,5 @@ def _limits(model: Any, bars: Uncertainty | None, kept: int) -> dict[int, float]
         return {count: limit for count, limit in limits.items() if count <= kept}
     variances, rows = model.leading_variances_, model.effective_rows_
     rest = max(model.total_variance_ - variances.sum(), 0)
-    counts = {*range(1, min(kept, LEADING_SPANS)), kept}
+    counts = {*range(1, min(kept, LEADING_SPANS + 1)), kept}
     return {count: gaussian_angle(variances, rest, rows, count) for count in counts}

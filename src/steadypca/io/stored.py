@@ -19,7 +19,7 @@ from steadypca.io.formats import size_as_numbers
 from steadypca.io.reader import TableFile, open_table
 from steadypca.io.table import ReadOptions, Table, TableError, require_two_rows
 from steadypca.samples import Storage, disk
-from steadypca.samples.storage import Derived, Result, Work
+from steadypca.samples.storage import View
 
 Progress: TypeAlias = Callable[[int, int | None], object]
 
@@ -120,15 +120,12 @@ class StoredTable:
                 yield chunk
 
 
-class _Named(Derived):
+class _Named(View):
     """Stored rows under the names and numbers that they have in the file."""
 
     def __init__(self, parent: Storage, names: list[str], row_numbers: RowNumbers) -> None:
         super().__init__(parent, parent.shape)
         self.names, self._row_numbers = names, row_numbers
-
-    def _through(self, work: Work[Result]) -> Work[Result | None]:
-        return work
 
     def take(self, rows: Index) -> Array:
         return self.parent.take(rows)

@@ -39,7 +39,7 @@ def pictures(analysis: Analysis, findings: Findings, source: Source) -> dict[str
     """By the heading that they stand under."""
     rows = _drawn_rows(analysis)
     sections = {
-        "How many patterns": [_scree(analysis), *_stability(analysis)],
+        "How many patterns": [_scree(analysis), _stability(analysis)],
         "The rows": [
             _scores(analysis, findings, source, rows),
             *_outlier_map(analysis, source, rows),
@@ -78,14 +78,13 @@ def _scree(analysis: Analysis) -> Picture:
     return Picture("Share of each pattern", reading + ".", plot)
 
 
-def _stability(analysis: Analysis) -> Iterator[Picture]:
-    if analysis.curve is not None:
-        yield Picture(
-            "Steadiness of the result",
-            "Farther right keeps more of the variation, and lower changes less with new data: "
-            "under the dashed limit is steady. Numbers count the patterns kept.",
-            plots.StabilityDisplay(analysis.curve).plot,
-        )
+def _stability(analysis: Analysis) -> Picture:
+    return Picture(
+        "Steadiness of the result",
+        "Farther right keeps more of the variation, and lower changes less with new data: "
+        "under the dashed limit is steady. Numbers count the patterns kept.",
+        plots.StabilityDisplay(analysis.curve).plot,
+    )
 
 
 def _scores(analysis: Analysis, findings: Findings, source: Source, rows: Index) -> Picture:

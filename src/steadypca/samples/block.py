@@ -107,6 +107,12 @@ class Block:
         rows = np.concatenate([block.rows for block in blocks])
         return type(first)(stored, first.offset, first.factor, weights, rows)
 
+    @classmethod
+    def dense(cls, stored: Any) -> Array:
+        """A stored array as a dense copy in float64."""
+        rows, columns = stored.shape
+        return cls(stored, np.zeros(columns), None, np.ones(rows), np.arange(rows)).values
+
     def shifted(self, origin: Array) -> Self:
         """The same rows, measured from `origin`."""
         offset = self.offset + (origin if self.factor is None else origin / self.factor)

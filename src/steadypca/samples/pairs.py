@@ -7,7 +7,7 @@ import numpy as np
 
 from steadypca.arrays import Array, Index
 from steadypca.samples.sample import BLOCK_CELLS, BLOCK_ROWS, NO_ROWS, Counting, Sample
-from steadypca.samples.storage import Derived, Result, Storage, Work, spans
+from steadypca.samples.storage import Result, Storage, View, Work, spans
 
 
 def refuse_out_of_reach(storage: Storage) -> None:
@@ -65,7 +65,7 @@ class Pairs(Storage):
         return spread
 
 
-class LocalPairs(Derived):
+class LocalPairs(View):
     """Differences of rows matched at random within each piece, wherever the pieces are kept.
 
     Independent rows give independent pairs under any matching, which is all that a certificate
@@ -73,17 +73,13 @@ class LocalPairs(Derived):
     """
 
     def __init__(self, parent: Storage, seed: int) -> None:
-        self.block, self._seed = parent.block, seed
+        self._seed = seed
         self._piece = 2 * min(BLOCK_CELLS // max(parent.width, 1) + 1, BLOCK_ROWS)
         (pieces,) = parent.reduce(lambda start, stored: ([(start, stored.shape[0])],), self._piece)
         starts, lengths = np.array(sorted(pieces)).T
         ends = np.cumsum(lengths // 2)
         self._first_pair = dict(zip(starts.tolist(), (ends - lengths // 2).tolist(), strict=True))
         super().__init__(parent, (int(ends[-1]), parent.shape[1]))
-
-    @property
-    def width(self) -> int:
-        return self.parent.width
 
     def _parent_size(self, size: int) -> int:
         return self._piece  # Every pass must meet the same pairs.

@@ -123,16 +123,27 @@ class Derived(Storage):
         return self.parent.sources(rows) if self.shape[0] == self.parent.shape[0] else rows
 
 
-class Selection(Derived):
-    """The rows with the given ascending numbers, which may repeat."""
+class View(Derived):
+    """Rows in the parent's own kind of array: unless `_through` says otherwise, the same rows."""
 
-    def __init__(self, parent: Storage, rows: Index) -> None:
-        super().__init__(parent, (len(rows), parent.shape[1]))
-        self.block, self._rows = parent.block, rows
+    def __init__(self, parent: Storage, shape: tuple[int, int]) -> None:
+        super().__init__(parent, shape)
+        self.block = parent.block
 
     @property
     def width(self) -> int:
         return self.parent.width
+
+    def _through(self, work: Work[Result]) -> Work[Result | None]:
+        return work
+
+
+class Selection(View):
+    """The rows with the given ascending numbers, which may repeat."""
+
+    def __init__(self, parent: Storage, rows: Index) -> None:
+        super().__init__(parent, (len(rows), parent.shape[1]))
+        self._rows = rows
 
     def _through(self, work: Work[Result]) -> Work[Result | None]:
         rows, pick = self._rows, self.block.pick

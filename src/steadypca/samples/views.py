@@ -6,19 +6,15 @@ import numpy as np
 
 from steadypca.arrays import Index
 from steadypca.samples.chance import row_from, stretch_of
-from steadypca.samples.storage import Derived, Result, Storage, Work
+from steadypca.samples.storage import Result, Storage, View, Work
 
 
-class Thinned(Derived):
+class Thinned(View):
     """The rows that `choose_rows` draws. Each piece works out its own, so none is listed."""
 
     def __init__(self, parent: Storage, size: int, seed: int) -> None:
         super().__init__(parent, (size, parent.shape[1]))
-        self.block, self._seed = parent.block, seed
-
-    @property
-    def width(self) -> int:
-        return self.parent.width
+        self._seed = seed
 
     def places(self, rows: Index) -> Index:
         """The numbers in this view of those of the parent's `rows` that were drawn."""
@@ -43,19 +39,12 @@ class Thinned(Derived):
         return select
 
 
-class Prefetched(Derived):
+class Prefetched(View):
     """A storage with some of its rows at hand, so that one pass serves several subsamples."""
 
     def __init__(self, parent: Storage, rows: Index) -> None:
         super().__init__(parent, parent.shape)
-        self.block, self._rows, self._stored = parent.block, rows, parent.take(rows)
-
-    @property
-    def width(self) -> int:
-        return self.parent.width
-
-    def _through(self, work: Work[Result]) -> Work[Result | None]:
-        return work
+        self._rows, self._stored = rows, parent.take(rows)
 
     def take(self, rows: Index) -> Any:
         if np.isin(rows, self._rows).all():

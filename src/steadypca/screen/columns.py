@@ -181,3 +181,11 @@ def bad_cell(what: str, row: int, column: int, names: ColumnNames) -> ValueError
         f"X contains {what} at {name_cell(row, column, names)}. "
         "Replace such values or drop their rows."
     )
+
+
+def finite_medians(rows: Array) -> Array:
+    """Of each column's finite values, or 0 if it has none."""
+    finite = np.isfinite(rows)
+    ordered = np.sort(np.where(finite, rows, np.inf), axis=0)
+    middle = ordered[finite.sum(axis=0) // 2, np.arange(rows.shape[1])]
+    return np.where(np.isfinite(middle), middle, 0)

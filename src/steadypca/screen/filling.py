@@ -8,7 +8,7 @@ import numpy as np
 
 from steadypca.arrays import Array, Index
 from steadypca.samples import Block, Sample, Storage
-from steadypca.samples.storage import Derived, Result, Work, spans
+from steadypca.samples.storage import Derived, Result, View, Work, spans
 from steadypca.screen.factors import FactorModel
 from steadypca.screen.imputer import Imputer
 
@@ -24,12 +24,10 @@ class Filled(Derived):
 
     def __init__(self, parent: Storage, rule: Rule) -> None:
         super().__init__(parent, parent.shape)
-        kind, origin = parent.block, np.zeros(parent.shape[1])
+        dense = parent.block.dense
 
         def fill(rows: Index, stored: Any) -> Array:
-            values = np.ascontiguousarray(
-                kind(stored, origin, None, np.ones(len(rows)), rows).values
-            )
+            values = np.ascontiguousarray(dense(stored))
             if len(cells := np.flatnonzero(np.isnan(values))):
                 values.ravel()[cells] = rule(values, rows, cells)
             return values
@@ -44,7 +42,7 @@ class Filled(Derived):
         return self._fill(rows, self.parent.take(rows))
 
 
-class Expected(Derived):
+class Expected(View):
     """New rows, with each NaN replaced by its conditional mean under a model.
 
     Complete pieces pass through untouched. So do rows with infinity, and kinds of array other
@@ -53,11 +51,7 @@ class Expected(Derived):
 
     def __init__(self, parent: Storage, model: FactorModel) -> None:
         super().__init__(parent, parent.shape)
-        self.block, self.model = parent.block, model
-
-    @property
-    def width(self) -> int:
-        return self.parent.width
+        self.model = model
 
     def _through(self, work: Work[Result]) -> Work[Result | None]:
         model = self.model

@@ -10,7 +10,7 @@ import numpy as np
 
 from steadypca.arrays import Array, Index
 from steadypca.samples import Block, Sample
-from steadypca.screen.columns import ColumnNames
+from steadypca.screen.columns import ColumnNames, finite_medians
 from steadypca.screen.glimpse import Glimpse
 from steadypca.screen.screen import PROFILE_ROWS, Screened, screen
 
@@ -24,8 +24,8 @@ def provisional_screen(
     """The rows about their medians, and those masked as wild: at most the share `most`."""
     subsample = Glimpse.of(raw.subsample(PROFILE_ROWS, seed).whole())
     with np.errstate(over="ignore"):
-        medians = _medians(subsample.dense)
-        spreads = subsample.spread_out(_medians(np.abs(subsample.dense - medians)))
+        medians = finite_medians(subsample.dense)
+        spreads = subsample.spread_out(finite_medians(np.abs(subsample.dense - medians)))
         medians = subsample.spread_out(medians)
         limits = WILD * (spreads if scale else np.full_like(spreads, spreads.max()))
     wild = _rows_beyond(raw.shifted(medians), np.where(limits > 0, limits, np.inf))
@@ -45,14 +45,6 @@ def provisional_screen(
         sample = screened.sample.scaled(scales / screened.scale)
         screened = replace(screened, sample=sample, scale=scales)
     return screened, wild
-
-
-def _medians(rows: Array) -> Array:
-    """Of each column's finite values, or 0 if it has none."""
-    finite = np.isfinite(rows)
-    ordered = np.sort(np.where(finite, rows, np.inf), axis=0)
-    middle = ordered[finite.sum(axis=0) // 2, np.arange(rows.shape[1])]
-    return np.where(np.isfinite(middle), middle, 0)
 
 
 def _rows_beyond(sample: Sample, limits: Array) -> Index:

@@ -14,6 +14,7 @@ from steadypca.estimators.inputs.tables import Table
 from steadypca.estimators.streams.stretch import screen_stretch
 from steadypca.samples.sample import NO_ROWS
 from steadypca.screen import ColumnNames, Screened, SetAside
+from steadypca.screen.columns import finite_medians
 from steadypca.screen.screen import PROFILE_ROWS, SCALE_CLIP
 from steadypca.spaces.space import IdentitySpace
 
@@ -60,8 +61,8 @@ class Past:
     def before(cls, values: Array, settings: Settings) -> "Past":
         """No rows yet, in a frame that suits these first ones."""
         few = values[:: -(-len(values) // PROFILE_ROWS)]
-        origin = settings.centred * _medians(few)
-        sizes = _medians(np.where(few == origin, np.nan, np.abs(few - origin)))
+        origin = settings.centred * finite_medians(few)
+        sizes = finite_medians(np.where(few == origin, np.nan, np.abs(few - origin)))
         sizes = sizes if settings.scale else np.full(len(sizes), sizes.max())
         units, columns = np.ldexp(1.0, np.frexp(sizes)[1]), len(sizes)
         nothing = Rows.none(columns), NO_ROWS, Moments.none(columns), NO_ROWS
@@ -152,9 +153,3 @@ class Past:
         weights = (self.units / self.units.max()) ** 2
         left, whole = (part.about(centred).diagonal() @ weights for part in (kept, raw))
         return SetAside(rows, float(1 - left / whole))
-
-
-def _medians(rows: Array) -> Array:
-    """Of the cells that are not missing, or 0 for a column that has none."""
-    middle = np.count_nonzero(~np.isnan(rows), axis=0) // 2
-    return np.nan_to_num(np.sort(rows, axis=0)[middle, np.arange(rows.shape[1])])

@@ -176,11 +176,10 @@ def _under(stream: Stream, settings: Settings) -> Stream:
 def _add(stream: Stream, table: Table, sample_weight: Any) -> None:
     storage, (rows, columns), size = table.storage, table.storage.shape, stream.size
     weights = None if sample_weight is None else check_frequencies(sample_weight, rows)
-    kind, origin = storage.block, np.zeros(columns)
+    dense = storage.block.dense
 
     def read(start: int, stored: Any) -> tuple[int, Array]:
-        numbers = np.arange(start, start + stored.shape[0])
-        return start, kind(stored, origin, None, np.ones(len(numbers)), numbers).values
+        return start, dense(stored)
 
     def pieces() -> Iterator[tuple[Array, Array]]:
         nonlocal size
