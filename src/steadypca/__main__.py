@@ -2,6 +2,6 @@
 
 import sys
 
-from steadypca.cli import main
+from steadypca.cli import program
 
-sys.exit(main())
+sys.exit(program())

@@ -12,6 +12,8 @@ JOINERS = "\u200c\u200d"
 
 def inert(text: str, spare: str = "") -> str:
     """Write each character that acts instead of showing as its escape, except those in `spare`."""
+    if text.isprintable():
+        return text
 
     def acts(char: str) -> bool:
         return unicodedata.category(char) in _ACTIVE_CATEGORIES or char in _NOT_IN_XML

@@ -202,3 +202,15 @@ def test_gaussian_rows_are_trusted_and_loud_rows_are_not(table):
     table[::10] *= 6
     weights = RobustPCA(2).fit(table).row_weights_
     assert np.median(weights[::10]) < 0.25 * np.median(weights)
+
+
+@pytest.mark.parametrize("factor", [1e3, 1e4, 1e6])
+@pytest.mark.parametrize(("rows", "share"), [(2000, 0.08), (2000, 0.1), (50_000, 0.05)])
+def test_a_wrong_unit_is_found_in_a_column_that_is_centred_on_zero(rows, share, factor):
+    X = planted(rows)
+    clean = RobustPCA(2).fit(X)
+    X[: int(share * rows), 1] *= factor
+    with pytest.warns(SetAsideWarning):
+        pca = RobustPCA(2).fit(X)
+    assert pca.set_aside_.rows.max() < share * rows
+    assert_allclose(pca.explained_variance_, clean.explained_variance_, rtol=0.15)

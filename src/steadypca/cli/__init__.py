@@ -4,6 +4,7 @@ Nothing here imports numpy, pandas or scikit-learn until there is work to do, so
 usage errors appear at once.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -14,12 +15,21 @@ from importlib import import_module
 from steadypca.cli.arguments import build_parser
 from steadypca.cli.terminal import complain, in_options
 
-__all__ = ["main"]
+__all__ = ["main", "program"]
 
 # The shell's conventions: 128 plus the number of the signal.
 _SIGNALLED = 128
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
+
+
+def program() -> int:
+    """`main`, for a process that does nothing else."""
+    # The libraries' objects live to the end. Collecting among them takes a fifth of a short run.
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

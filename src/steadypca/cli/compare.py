@@ -12,7 +12,7 @@ from sklearn.base import clone
 
 from steadypca import SetAsideWarning, compare
 from steadypca.cli.arguments import build_parser
-from steadypca.cli.inputs import describe, naming, new_model, opened, read_options, source_name
+from steadypca.cli.inputs import column_names, naming, new_model, opened, read_options, source_name
 from steadypca.cli.models import load_pca, matching_options, model_rows
 from steadypca.cli.terminal import complain, show
 from steadypca.estimators.saving.archive import holds_model
@@ -96,7 +96,7 @@ def _saved(path: Path, arguments: argparse.Namespace) -> _Side | None:
 
 def _fit(path: Path, arguments: argparse.Namespace) -> _Side:
     with naming(path), opened(path, read_options(arguments), None) as table:
-        pca = new_model(arguments, describe(path, table).columns)
+        pca = new_model(arguments, column_names(table))
         return _analysed(path, pca, table, table.numbers, arguments)
 
 

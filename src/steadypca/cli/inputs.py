@@ -1,14 +1,15 @@
 """From the parsed arguments to a table and a model."""
 
 import argparse
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import steadypca
-from steadypca.arrays import Index
 from steadypca.io import (
     STANDARD_INPUT,
     ReadOptions,
@@ -20,11 +21,13 @@ from steadypca.io import (
     store_table,
 )
 from steadypca.io.table import require_two_rows
-from steadypca.report.findings import Source
 from steadypca.samples.progress import rows_read
 
 _SHARED = ("estimator", "contamination", "center", "whiten", "errors")
 _KERNEL = ("gamma", "degree", "coef0", "landmarks")
+
+# The reader takes the interpreter back hundreds of times, and would wait 5 ms for it each time.
+_SWITCH_SECONDS = 1e-4
 
 
 def source_name(path: Path) -> str:
@@ -43,28 +46,38 @@ def read_options(arguments: argparse.Namespace, model: Any = None) -> ReadOption
 
 @contextmanager
 def opened(
-    path: Path, options: ReadOptions, scheduler: str | None
+    path: Path,
+    options: ReadOptions,
+    scheduler: str | None,
+    meanwhile: Callable[[], object] | None = None,
 ) -> Iterator[Table | StoredTable]:
     """A table to fit: loaded if it is small, and else kept on disk or on a cluster."""
     if scheduler or is_large(path):
         with store_table(path, options, scheduler=scheduler, progress=rows_read) as stored:
             yield stored
         return
-    table = read_table(path, options)
+    # A pipe may never end, and only the main thread can be interrupted.
+    beside = meanwhile if path.is_file() else None
+    table = _read_beside(path, options, beside) if beside else read_table(path, options)
     require_two_rows(len(table.numbers))
     yield table
 
 
-def describe(path: Path, table: Table | StoredTable) -> Source:
-    def label(rows: Index) -> list[str]:
-        # Finding the ids in a large file would take another reading of it.
-        if isinstance(table, StoredTable) or table.labels.shape[1] == 0:
-            return [""] * len(rows)
-        return table.labels.iloc[rows, 0].fillna("").astype(str).tolist()
+def _read_beside(path: Path, options: ReadOptions, meanwhile: Callable[[], object]) -> Table:
+    """Parsing needs little of the interpreter, so it runs beside work that needs all of it."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            table = pool.submit(read_table, path, options)
+            meanwhile()
+            return table.result()
+    finally:
+        sys.setswitchinterval(interval)
 
-    name = source_name(Path(path.name))
-    columns = table.columns if isinstance(table, StoredTable) else list(table.numbers.columns)
-    return Source(name, columns, table.row_numbers, label, table.ignored, table.notes)
+
+def column_names(table: Table | StoredTable) -> list[str]:
+    return table.columns if isinstance(table, StoredTable) else list(table.numbers.columns)
 
 
 def new_model(arguments: argparse.Namespace, columns: list[str]) -> Any:

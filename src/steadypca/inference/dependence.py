@@ -16,7 +16,7 @@ from steadypca.samples import Block
 SERIES = 4
 """Leading components that are looked at, each by itself and pooled."""
 
-SERIES_ROWS = 200_000
+SERIES_ROWS = 40_000
 """The most consecutive rows in which dependence is looked for."""
 
 SIGNIFICANT = 4.0

@@ -20,6 +20,9 @@ GROUPS = (20, 200)
 MOST_CELLS = 10_000_000
 """Of all groups' k x d sums: 80 MB."""
 
+GROUP_ROWS = 100
+"""Rows of a block that each group should get, to outweigh the cost of a call."""
+
 
 @dataclass(frozen=True)
 class Influence:
@@ -151,7 +154,7 @@ def _sum_by_group(estimate: Estimate, count: int, block_length: int, seed: int) 
 
     # With longer blocks each group has rows enough to outweigh its k x d sum.
     totals, products, slant, doubt = sample.reduce(
-        sums, at_least=min(groups * 2 * count, 4 * MOST_CELLS // columns)
+        sums, at_least=min(groups * max(2 * count, GROUP_ROWS), MOST_CELLS // columns)
     )
     eigenvalues, raw, lightly = np.split(totals[:, 2:], [len(axes), 2 * len(axes) + 1], axis=1)
     return _Sums(totals[:, 0], totals[:, 1], products, eigenvalues, lightly, raw, slant, doubt)

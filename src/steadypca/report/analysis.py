@@ -33,8 +33,8 @@ OUTLIER_COMPONENTS = 10
 EXPLAINED_ROWS, ODD_COLUMNS, ODD_SHARE = 20, 3, 0.3
 """For so many outliers, up to so many columns are named, down to this share of the first."""
 
-SHOWN_ROWS, SHOWN_CELLS = 100_000, 4_000_000
-"""Of a table that is not in memory, a subsample of at most this size is looked at row by row."""
+SHOWN_ROWS, SHOWN_CELLS, FEWEST_SHOWN = 40_000, 4_000_000, 2000
+"""The subsample that sets the outliers' limits, and stands for a table that is not in memory."""
 
 
 @dataclass(frozen=True)
@@ -104,11 +104,13 @@ def analyse(
         noise, extent = spectrum_with_noise(fit)
     curve = stability_curve(noise, extent.trace, pca.cut_)
 
-    size = min(SHOWN_ROWS, max(SHOWN_CELLS // columns, 100)) if isinstance(X, Storage) else rows
-    shown = drawn = choose_rows(rows, size, fit.settings.seed)
+    few = choose_rows(
+        rows, min(SHOWN_ROWS, max(SHOWN_CELLS // columns, FEWEST_SHOWN)), fit.settings.seed
+    )
+    shown = drawn = few if isinstance(X, Storage) else np.arange(rows)
     found = None
     if outliers:
-        found, shown = _outliers(pca, X, drawn)
+        found, shown = _outliers(pca, X, few)
     table = fit.table if len(shown) == rows else pca._table(some_rows(X, shown), fitting=False)
     scores = np.asarray(pca._scores(table, GROUP_COMPONENTS))  # On a cluster they are lazy.
     used = ~np.isin(shown, fit.user_rows(fit.screened.sample.counting.masked))
@@ -133,18 +135,19 @@ def _outliers(pca: BasePCA, X: Any, drawn: Index) -> tuple[Outliers, Index]:
     count = int(np.clip(np.count_nonzero(pca.component_weights_ >= 0.5), 1, OUTLIER_COMPONENTS))
     template = clone(pca).set_params(ramp="linear")
     detector = PCAOutlierDetector(count, pca=template, random_state=pca.tuning_["seed"])
-    whole = len(drawn) == X.shape[0]
+    whole, streamed = len(drawn) == X.shape[0], isinstance(X, Storage)
     distances = detector._fit(X if whole else some_rows(X, drawn), None)
-    if whole:
+    if streamed and not whole:
+        rows, oddness = detector._flagged(X)
+    else:
+        distances = distances if whole else detector.distances(X)
         rows = np.flatnonzero(distances.flagged)
         oddness = distances.outlyingness[rows]
-    else:
-        rows, oddness = detector._flagged(X)
     order = np.argsort(-oddness, kind="stable")
-    rows, oddness, shown = rows[order], oddness[order], drawn
+    rows, oddness = rows[order], oddness[order]
     oddest = rows[:EXPLAINED_ROWS]
-    if not whole:
-        shown = np.union1d(drawn, oddest)
+    shown = np.union1d(drawn, oddest) if streamed else np.arange(X.shape[0])
+    if len(shown) != len(distances.flagged):
         distances = detector.distances(some_rows(X, shown))
 
     columns: list[list[int]] = []

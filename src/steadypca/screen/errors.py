@@ -4,6 +4,7 @@ A row's distance is its largest deviation from a column's median, in units of th
 spread. The rules are meant to stay silent on any law with a variance.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +27,9 @@ PLAINLY, PARTED = 3.0, 2.0
 REMOTE = 50.0
 """A detached group is remote at this multiple of the farthest other row. It is half of the
 promised 100, as distances are measured from the medians, which the group has moved."""
+
+STRAGGLERS = 0.08
+"""The share of a group that may lie in its gap: a wrong unit leaves values near 0 near 0."""
 
 TAIL_SHARE, REMOTE_SHARE, SENTINEL_SHARE = 0.02, 0.15, 1 / 3
 """The most rows that each rule may take: what is promised, and room for chance."""
@@ -74,7 +78,8 @@ class Tail:
         """`values` are those of the cells at which the rows have these `distances`."""
         order = np.argsort(distances)[::-1]
         ordered = np.maximum(distances[order], 1)
-        ordered = ordered[_detached(ordered, values[order], len(ordered)) :]
+        detached = _detached(ordered, values[order], len(ordered))
+        ordered = ordered[detached + int(STRAGGLERS * detached) :]
         inner, anchor = (float(ordered[int(share * len(ordered))]) for share in ANCHORS)
         power = np.log(anchor / inner) / np.log(ANCHORS[0] / ANCHORS[1])
         farthest = ordered[np.argmax(ordered <= MARGIN * anchor)]
@@ -108,8 +113,8 @@ class Tail:
 def remote_limit(norms: Array, rows: int) -> float:
     """The least Euclidean distance of a remote group among the largest `norms`, or infinity."""
     ordered = np.sort(norms)[::-1][: int(REMOTE_SHARE * rows) + 1]
-    for size in _gaps(ordered):
-        if ordered[size // 2] / REMOTE > ordered[size] > 0:
+    for size, others in _gaps(ordered):
+        if ordered[size // 2] / REMOTE > others > 0:
             return float(ordered[size - 1])
     return np.inf
 
@@ -120,17 +125,27 @@ def commonest(values: Array) -> tuple[float, int]:
     return float(kinds[counts.argmax()]), int(counts.max())
 
 
-def _gaps(ordered: Array) -> Index:
-    """How many of the descending distances precede each wide gap, the largest group first."""
-    return np.flatnonzero(ordered[:-1] / MARGIN > ordered[1:])[::-1] + 1
+def _gaps(ordered: Array) -> Iterator[tuple[int, float]]:
+    """Each group that a wide gap parts from the descending distances, the largest first.
+
+    Yields its size, and the distance at which the others begin.
+    """
+    sizes = np.arange(1, len(ordered))
+    slack = (STRAGGLERS * sizes).astype(np.intp)
+    others = ordered[np.minimum(sizes + slack, len(ordered) - 1)]
+    places = np.flatnonzero(ordered[:-1] / MARGIN > others)
+    # Just after a clean gap come the others' own farthest rows, and no stragglers.
+    clean = places[ordered[places] / MARGIN > ordered[places + 1]]
+    for place in places[::-1]:
+        if place in clean or not np.any((place - slack[place] <= clean) & (clean < place)):
+            yield int(sizes[place]), float(others[place])
 
 
 def _detached(ordered: Array, values: Array, rows: int) -> int:
     """The size of the largest group of errors that a gap parts from the descending distances."""
-    top = ordered[: int(SENTINEL_SHARE * rows) + 1]
-    for size in _gaps(top):
-        remote = size <= max(REMOTE_SHARE * rows, 1) and top[size // 2] / REMOTE > top[size]
+    for size, others in _gaps(ordered[: int(SENTINEL_SHARE * rows) + 1]):
+        remote = size <= max(REMOTE_SHARE * rows, 1) and ordered[size // 2] / REMOTE > others
         sentinel = commonest(values[:size])[1] >= max(size / 2, 3)
         if remote or sentinel:
-            return int(size)
+            return size
     return 0
