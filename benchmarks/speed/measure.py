@@ -17,7 +17,7 @@ TURN = 0.1
 """Seconds that a turn lasts at least. A shorter call is repeated, since the first call after a
 pause finds the caches cold and the processor slowed."""
 
-ROUNDS, FEWEST_ROUNDS, PATIENCE = 9, 3, 20
+ROUNDS, FEWEST_ROUNDS, PATIENCE = 9, 3, 10
 """Rounds stop early, after the fewest, once a case has taken this many seconds."""
 
 

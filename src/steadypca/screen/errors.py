@@ -79,10 +79,10 @@ class Tail:
         order = np.argsort(distances)[::-1]
         ordered = np.maximum(distances[order], 1)
         detached = _detached(ordered, values[order], len(ordered))
-        ordered = ordered[detached + int(STRAGGLERS * detached) :]
+        ordered = ordered[detached:]
         inner, anchor = (float(ordered[int(share * len(ordered))]) for share in ANCHORS)
         power = np.log(anchor / inner) / np.log(ANCHORS[0] / ANCHORS[1])
-        farthest = ordered[np.argmax(ordered <= MARGIN * anchor)]
+        farthest = ordered[max(np.argmax(ordered <= MARGIN * anchor), int(STRAGGLERS * detached))]
         return cls(anchor, min(max(power, TAIL_POWERS[0]), TAIL_POWERS[1]), float(farthest))
 
     @property
