@@ -27,6 +27,8 @@ def program() -> int:
     """`main`, for a process that does nothing else."""
     # The libraries' objects live to the end. Collecting among them takes a fifth of a short run.
     gc.set_threshold(200_000)
+    # Arrow's own allocator commits pages ahead of need, which slows reading by a quarter.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     status = main()
     gc.freeze()
     return status

@@ -6,7 +6,9 @@ basis, and the basis is then replaced by that matrix's eigenvectors.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -15,20 +17,24 @@ from steadypca.covariance.estimate import Estimate, Request
 from steadypca.covariance.scatter import full_weight, scatter
 from steadypca.covariance.truncated import robust_mean, truncation
 from steadypca.maths.spectrum import Spectrum, orient
-from steadypca.samples import Block, Sample
+from steadypca.samples import Block, InMemory, Sample
+from steadypca.samples.sample import NO_ROWS, Counting
 
 DELTA = 0.1
 ROUNDS = 4
 
 NEWTON_STEPS = 60
-NEWTON_TOLERANCE = 1e-4
+NEWTON_TOLERANCE = 3e-4
 """On the last step in log S. The error that it leaves is of the order of its square."""
+
+LONG, HEAVY_SHARE, MOST_HEAVY = 4000, 0.08, 50_000
+"""From so many rows, the roots are first found on this share of them, or that many at most."""
 
 TILE_CELLS = 40_000
 """Directions times rows handled at once: three such arrays fit in the second-level cache."""
 
 MOST_WORK = 1e10
-"""Rows times rank squared. About ten minutes on two cores."""
+"""Rows times rank squared. It takes minutes on two cores."""
 
 
 def refuse_too_large(shape: tuple[int, int]) -> None:
@@ -52,8 +58,9 @@ def catoni(sample: Sample, request: Request) -> Estimate:
     if len(axes) < rank:  # One far row can sink all other directions below the plain rounding.
         clipped = scatter(sample, centre, truncation(sample), Request(centred=False))
         axes = max(axes, clipped.spectrum.axes, key=len)
+    heavy = _heavy_rows(sample, request.seed)
     for _ in range(ROUNDS):
-        values, turn = np.linalg.eigh(_polarised(sample, axes))
+        values, turn = np.linalg.eigh(_polarised(sample, heavy, axes))
         axes = orient(turn.T[::-1] @ axes)
     values = values[::-1] * sample.count / sample.divisor(request.centred)
     values = values[values > 0]
@@ -61,15 +68,50 @@ def catoni(sample: Sample, request: Request) -> Estimate:
     return replace(plain, spectrum=spectrum, weighted=spectrum)
 
 
-def _polarised(sample: Sample, axes: Array) -> Array:
+def _polarised(sample: Sample, heavy: Sample | None, axes: Array) -> Array:
     """The estimate in the basis `axes`."""
     size = len(axes)
     # Entry (j, k) stands for the direction j + k on and above the diagonal, and j - k below it.
     signs = np.where(np.tri(size, k=-1, dtype=bool), -1.0, 1.0)
-    mean, variance = _moments(sample, axes, signs)
-    solved = _robust_squares(sample, axes, mean.ravel(), variance.ravel()).reshape(size, size)
+    mean, variance = (moment.ravel() for moment in _moments(sample, axes, signs))
+    u = 2 * math.log(1 / DELTA) / sample.count
+    # Too few rows for any confidence, or squares that do not vary: the mean is all there is.
+    pending = np.flatnonzero((variance > 1e-10 * mean**2) & (u < 1))
+    slope = np.zeros_like(mean)
+    slope[pending] = mean[pending] * np.sqrt(u * (1 - u) / variance[pending])
+
+    def exact(rows: Sample, directions: Index, logs: Array) -> tuple[Array, Array]:
+        squares = mean[directions] * np.exp(logs)
+        return _influence(rows, axes, directions, slope[directions], squares)
+
+    logs = np.zeros_like(mean)  # log(S / mean)
+    if heavy is not None:
+        # psi is nearly linear for the other rows, so their sum of squares stands for them.
+        light = sample.count * mean - heavy.count * _moments(heavy, axes, signs)[0].ravel()
+
+        def rough(directions: Index, logs: Array) -> tuple[Array, Array]:
+            excess, fall = exact(heavy, directions, logs)
+            linear = slope[directions] * light[directions] / mean[directions] * np.exp(-logs)
+            return excess + linear - slope[directions] * (sample.count - heavy.count), fall + linear
+
+        logs = _roots(rough, pending, logs)
+    solved = (mean * np.exp(_roots(partial(exact, sample), pending, logs))).reshape(size, size)
     upper = np.triu(solved - solved.T, 1)
     return (upper + upper.T + np.diag(solved.diagonal())) / 4
+
+
+def _heavy_rows(sample: Sample, seed: int) -> Sample | None:
+    """The farthest rows of a long sample, from which the roots get a start that is nearly right."""
+    if sample.count < LONG:
+        return None
+    squares = sample.subsample(LONG, seed).whole().squared_norms()
+    level = np.quantile(squares, 1 - min(HEAVY_SHARE, MOST_HEAVY / sample.count)) * (1 + 1e-9)
+    (parts,) = sample.reduce(
+        lambda block: ([block[np.flatnonzero(block.squared_norms() > level)]],)
+    )
+    rows = Block.join(parts)
+    storage = InMemory(rows.stored, sample.storage.block)
+    return sample.over(storage, Counting(NO_ROWS, rows.weights)) if len(rows) else None
 
 
 def _moments(sample: Sample, axes: Array, signs: Array) -> tuple[Array, Array]:
@@ -86,23 +128,17 @@ def _moments(sample: Sample, axes: Array, signs: Array) -> tuple[Array, Array]:
     return mean, fourth - mean**2
 
 
-def _robust_squares(sample: Sample, axes: Array, mean: Array, variance: Array) -> Array:
-    """For each direction, the root S of sum psi(lam (p^2 / S - 1)), one pass per Newton step."""
-    u = 2 * math.log(1 / DELTA) / sample.count
-    # Too few rows for any confidence, or squares that do not vary: the mean is all there is.
-    pending = np.flatnonzero((variance > 1e-10 * mean**2) & (u < 1))
-    slope = np.zeros_like(mean)
-    slope[pending] = mean[pending] * np.sqrt(u * (1 - u) / variance[pending])
-
-    logs = np.zeros_like(mean)  # log(S / mean)
-    low, high = np.full_like(mean, -np.inf), np.full_like(mean, np.inf)
+def _roots(
+    equation: Callable[[Index, Array], tuple[Array, Array]], pending: Index, start: Array
+) -> Array:
+    """For the `pending` directions, the logs at which the sum of psi is 0, by Newton's method."""
+    logs = start.copy()
+    low, high = np.full_like(logs, -np.inf), np.full_like(logs, np.inf)
     for _ in range(NEWTON_STEPS):
         if not len(pending):
             break
         now = logs[pending]
-        excess, fall = _influence(
-            sample, axes, pending, slope[pending], mean[pending] * np.exp(now)
-        )
+        excess, fall = equation(pending, now)
         low[pending] = np.where(excess > 0, now, low[pending])
         high[pending] = np.where(excess > 0, high[pending], now)
         # Far from the root the sum is flat, so a step may at most double the way travelled.
@@ -116,7 +152,7 @@ def _robust_squares(sample: Sample, axes: Array, mean: Array, variance: Array) -
         rootless = (fall == 0) & np.isinf(low[pending])
         logs[pending[rootless]] = 0
         pending = pending[(np.abs(step) > NEWTON_TOLERANCE) & ~rootless]
-    return mean * np.exp(logs)
+    return logs
 
 
 def _influence(
@@ -144,8 +180,10 @@ def _influence(
             t = q - slope[tile, None]
             h = np.maximum(1 - np.abs(t), 0)
             g = (1 + h * h) / 2
-            sums[0, tile] = np.copysign(np.log(g), t) @ block.weights
-            sums[1, tile] = (h / g * q) @ block.weights
+            q *= h
+            q /= g
+            sums[0, tile] = np.copysign(np.log(g, out=g), t, out=g) @ block.weights
+            sums[1, tile] = q @ block.weights
         return sums[0], sums[1]
 
     return sample.reduce(add)

@@ -7,6 +7,7 @@ from scipy.special import bdtrc
 
 from steadypca.arrays import Array, Index
 from steadypca.maths.splits import smaller_side
+from steadypca.samples.threads import in_order
 
 FEWEST, LARGEST_SHARE = 3, 0.45
 """The sizes between which rows make a minority group."""
@@ -49,20 +50,21 @@ def carrying_groups(scores: Array, row_weights: Array | None = None) -> list[Gro
     Rows of weight 0 had no part in the fit, and have none here.
     """
     rows = np.arange(len(scores)) if row_weights is None else np.flatnonzero(row_weights)
-    groups: list[Group] = []
     if len(rows) <= 2 * FEWEST:
-        return groups
-    for component in range(scores.shape[1]):
-        values = scores[rows, component].astype(float)
+        return []
+
+    def carrier(component: int) -> Group | None:
+        values = scores[:, component].take(rows).astype(float, copy=False)
         values /= np.abs(values).max() or 1
         inside = smaller_side(values)
         group, rest = values[inside], values[~inside]
         if not FEWEST <= len(group) <= LARGEST_SHARE * len(rows):
-            continue
-        share = 1 - rest.var() * len(rest) / (values.var() * len(values))
-        if share > 0.5 and _is_separate(group, rest):
-            groups.append(Group(component, rows[inside], float(share)))
-    return groups
+            return None
+        share = float(1 - rest.var() * len(rest) / (values.var() * len(values)))
+        separate = share > 0.5 and _is_separate(group, rest)
+        return Group(component, rows[inside], share) if separate else None
+
+    return [group for group in in_order(carrier, range(scores.shape[1])) if group]
 
 
 def _is_separate(group: Array, rest: Array) -> bool:

@@ -5,6 +5,7 @@ sums by group is enough: a resample is then a random combination of the groups, 
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -143,13 +144,16 @@ def _sum_by_group(estimate: Estimate, count: int, block_length: int, seed: int) 
         records = np.vstack([records, block.weights * squares, lightly * squares])
 
         group = group_of(block.rows)
-        order = np.argsort(group, kind="stable")
+        order = np.argsort(group.astype(np.min_scalar_type(groups)), kind="stable")
         present, starts = np.unique(group[order], return_index=True)
         totals, products = np.zeros((groups, len(records))), np.zeros((groups, count, columns))
-        totals[present] = np.add.reduceat(records[:, order], starts, axis=1).T
-        for member, chosen in zip(present, np.split(order, starts[1:]), strict=True):
-            part = coefficients[:, chosen]
-            products[member] = block[chosen].combine(part) - part.sum(axis=1)[:, None] * rule_centre
+        totals[present] = np.add.reduceat(records.take(order, axis=1), starts, axis=1).T
+        coefficients = coefficients.take(order, axis=1)
+        for member, run in zip(present, pairwise([*starts, len(order)]), strict=True):
+            products[member] = block[order[slice(*run)]].combine(coefficients[:, slice(*run)])
+        products[present] -= (
+            np.add.reduceat(coefficients, starts, axis=1).T[..., None] * rule_centre
+        )
         return totals, products, slant, doubt
 
     # With longer blocks each group has rows enough to outweigh its k x d sum.

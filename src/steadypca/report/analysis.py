@@ -160,6 +160,6 @@ def _outliers(pca: BasePCA, X: Any, drawn: Index) -> tuple[Outliers, Index]:
 
 
 def some_rows(X: Any, rows: Index) -> Any:
-    if isinstance(X, Storage):
-        return pd.DataFrame(X.take(rows), columns=getattr(X, "names", None), copy=False)
-    return X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]
+    taken = X.take(rows) if isinstance(X, Storage) else np.asarray(X)[rows]
+    names = X.columns if isinstance(X, pd.DataFrame) else getattr(X, "names", None)
+    return taken if names is None else pd.DataFrame(taken, columns=names, copy=False)

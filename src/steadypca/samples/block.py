@@ -183,8 +183,6 @@ class Block:
 
     def cells_beyond(self, limits: Array) -> tuple[Index, Index, Array]:
         """Rows, columns and stored values of the cells beyond +-`limits` or not finite."""
-        if self._plainly_within(limits):
-            return self.rows[:0], self.rows[:0], np.empty(0)
         values = self._use_up()
         near = np.abs(values, out=values) <= np.minimum(limits, LARGEST)
         if near.flags.f_contiguous:
@@ -194,14 +192,6 @@ class Block:
         order = np.argsort(rows, kind="stable")
         rows, columns = rows[order], columns[order]
         return rows, columns, self.stored[rows, columns].astype(float)
-
-    def _plainly_within(self, limits: Array) -> bool:
-        """Where the columns are alike, the block's two extremes settle it in half the time."""
-        if self.factor is not None or not self.stored.size or not limits.max() < LARGEST / 4:
-            return False
-        low, high = (self.offset - limits).max(), (self.offset + limits).min()
-        alike = high - low > limits.max()
-        return bool(alike and low <= self.stored.min() and self.stored.max() <= high)
 
     def _use_up(self) -> Array:
         """The values, to be overwritten. The block makes them afresh if it needs them again."""

@@ -97,7 +97,10 @@ class Tail:
         ranks = np.arange(1, len(suspects) + 1)
         detached = _detached(ordered, values[order], rows)
         # The j-th farthest row of a plausible tail lies near its quantile j / rows.
-        reach = self.suspicious * np.maximum(ANCHORS[1] * rows / ranks, 1) ** self.power
+        reach = (
+            self.suspicious
+            * np.maximum(ANCHORS[1] * rows / np.maximum(ranks - detached, 1), 1) ** self.power
+        )
         beyond, allowed = ordered[:-1] > reach, ranks <= detached + max(TAIL_SHARE * rows, 1)
         if (beyond & ~allowed).any():  # Too many to be errors: never take half of a group.
             beyond &= ordered[:-1] / MARGIN > ordered[1:]

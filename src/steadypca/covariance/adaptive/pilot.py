@@ -32,7 +32,7 @@ LOG_DISTANCES = np.arange(-40, 81) * STEP
 
 EM_STEPS = 30
 
-METRIC_NOISE = 0.05
+METRIC_NOISE = 0.1
 """The share of the axes' error that may come from learning the metric on too few rows."""
 
 MOST_REFINEMENTS = 6
