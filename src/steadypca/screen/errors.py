@@ -82,7 +82,9 @@ class Tail:
         ordered = ordered[detached:]
         inner, anchor = (float(ordered[int(share * len(ordered))]) for share in ANCHORS)
         power = np.log(anchor / inner) / np.log(ANCHORS[0] / ANCHORS[1])
-        farthest = ordered[max(np.argmax(ordered <= MARGIN * anchor), int(STRAGGLERS * detached))]
+        farthest = ordered[
+            max(int(np.argmax(ordered <= MARGIN * anchor)), int(STRAGGLERS * detached))
+        ]
         return cls(anchor, min(max(power, TAIL_POWERS[0]), TAIL_POWERS[1]), float(farthest))
 
     @property
