@@ -9,7 +9,7 @@ demo: .venv/runtime.stamp
 	$(BIN)/steadypca fit build/demo/breast_cancer.csv --scale --out build/demo
 
 test: .venv/dev.stamp
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

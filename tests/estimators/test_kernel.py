@@ -40,7 +40,7 @@ def cauchy(x, y, width):
         {"kernel": "sigmoid", "gamma": 0.002, "coef0": 0.5},
         {"kernel": cauchy, "kernel_params": {"width": 50}},
     ],
-    ids=str,
+    ids=["linear", "cosine", "rbf", "wide rbf", "poly", "sigmoid", "callable"],
 )
 def test_empirical_is_scikit_learns_kernel_pca(kernel):
     X, new = SMALL + 3, NEW + 3

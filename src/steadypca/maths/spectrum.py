@@ -96,10 +96,15 @@ def complete(axes: Array, count: int) -> Array:
 
 
 def orient(axes: Array) -> Array:
-    """Make each axis's largest loading positive. Among near ties, the first one decides."""
+    """Make each axis's largest loading positive."""
+    return axes * orientation(axes)[:, None]
+
+
+def orientation(axes: Array) -> Array:
+    """The sign of each axis's largest loading. Among near ties, the first one decides."""
     sizes = np.abs(axes)
     deciding = (sizes >= (1 - SIGN_TOLERANCE) * sizes.max(axis=1, keepdims=True)).argmax(axis=1)
-    return axes * np.sign(axes[np.arange(len(axes)), deciding])[:, None]
+    return np.sign(axes[np.arange(len(axes)), deciding])
 
 
 def _rounding(matrix: Array) -> float:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from steadypca.arrays import Array, Index
+from steadypca.maths.spectrum import orientation
 from steadypca.samples.chance import uniform
 
 LEAST_NOISE = 1e-8
@@ -92,7 +93,9 @@ class FactorModel:
         own = _signs(rows, columns, 2 * seed + 1)
         # The signs of the observed cells are free to give the factors the covariance A.
         shared = (own - own * missing) @ loadings.T
-        shared += _signs(rows, len(loadings), 2 * seed + 2) / np.sqrt(1 + self.strengths)
+        # An eigensolver leaves the sign of an axis to rounding, and the draws must not follow it.
+        sizes = orientation(self.axes) / np.sqrt(1 + self.strengths)
+        shared += _signs(rows, len(loadings), 2 * seed + 2) * sizes
         own += (self._solve(shared, missing, ROUGH) * np.sqrt(gains)) @ loadings
         return own
 

@@ -12,6 +12,7 @@ from scipy import linalg
 from scipy.special import gammaln
 
 from steadypca.arrays import Array
+from steadypca.maths.spectrum import orientation
 from steadypca.spaces.curves.factors import DEGREES, LEAST_NOISE, MOST_FACTORS, Factors, posterior
 from steadypca.spaces.curves.readings import Readings, Sums
 from steadypca.spaces.curves.splines import ORDER, STRENGTHS, Modes, Splines
@@ -70,6 +71,9 @@ def learn_factors(grid: Array, readings: Readings) -> Factors:
         steady = np.linalg.norm(covariance - previous) <= TOLERANCE * np.linalg.norm(covariance)
         if steady and np.allclose(noise, previous_noise, rtol=NOISE_TOLERANCE, atol=0):
             break
+    # Draws are made along the factors, whose signs would otherwise be left to rounding.
+    signs = orientation(coefficients[:, :, 1:].reshape(-1, factors).T)
+    coefficients[:, :, 1:] *= signs
     return Factors(grid, levels, spreads, coefficients, residuals, degrees)
 
 
