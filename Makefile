@@ -8,7 +8,9 @@ demo: .venv/runtime.stamp
 	$(BIN)/python examples/breast_cancer.py build/demo/breast_cancer.csv
 	$(BIN)/steadypca fit build/demo/breast_cancer.csv --scale --out build/demo
 
+# The variables stop one worker's idle BLAS threads from spinning on another's core.
 test: .venv/dev.stamp
+	OPENBLAS_THREAD_TIMEOUT=4 OMP_WAIT_POLICY=passive \
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/dev.stamp
