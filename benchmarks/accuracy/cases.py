@@ -85,7 +85,7 @@ def tuning_laws(d: int) -> dict[str, Law]:
 
 
 def held_out_laws(d: int) -> dict[str, Law]:
-    """Written after the constants were set. A law that is used to set one moves to the tuning."""
+    """Written after the constants were set. Only "bursts" was in view for any: the checks' own."""
     rng = np.random.default_rng(1)
     axes, order = rotation(d, 3), np.arange(1, d + 1)
 
