@@ -183,3 +183,11 @@ def test_long_gaps_in_a_few_nearly_noiseless_spectra_do_not_inflate_the_variance
     Y = np.where((np.arange(226) >= starts) & (np.arange(226) < starts + 56), np.nan, X)
     pca, whole = (RobustFunctionalPCA(3).fit(Z) for Z in (Y, X))
     np.testing.assert_allclose(pca.explained_variance_, whole.explained_variance_, rtol=0.1)
+
+
+@pytest.mark.parametrize(("degrees", "least", "most"), [(5, 4, 6), (1e6, 20, 1000)])
+def test_the_gap_model_finds_the_tail_of_densely_read_curves(degrees, least, most):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(600, 80)).cumsum(axis=1) / np.sqrt(rng.chisquare(degrees, (600, 1)))
+    X[rng.random(X.shape) < 0.2] = np.nan
+    assert least <= RobustFunctionalPCA(3).fit(X).gap_model_.degrees <= most

@@ -66,9 +66,9 @@ class BasePCA(
         self._seed = settings.seed  # Drawn once, also for the table and the space.
         check_choice("whiten", self.whiten, FLAGS)
         end_stream(self)
-        table = self._table(X, fitting=True, sample_weight=sample_weight)
-        cutter = parse_cut(self.n_components, self.ramp, self._most_components(table))
         with blas.single_threaded():
+            table = self._table(X, fitting=True, sample_weight=sample_weight)
+            cutter = parse_cut(self.n_components, self.ramp, self._most_components(table))
             fit = fit_table(table, settings, cutter.needed, self, cutter.reach, spare)
             self._adopt(fit, cutter)
         return fit

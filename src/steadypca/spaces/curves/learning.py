@@ -1,8 +1,8 @@
 """Fit `Factors` to curves with gaps, by penalised maximum likelihood.
 
 Each step of EM regresses the readings on the expected scores, with a penalty on each factor's
-curvature. The scores are then standardised and the factors changed to match (parameter
-expansion), without which EM crawls when the noise is small.
+curvature. The scores and the curves' weights are standardised, and the factors changed to match
+(parameter expansion). Without that, EM crawls when the noise is small or the readings are many.
 """
 
 import math
@@ -122,7 +122,8 @@ def _expect(
 ) -> tuple[Array, Array, Array, float]:
     """Each curve's weight w = E[1 / loudness^2] and E[w z z'] for z = (1, scores).
 
-    Also which curves are heard, and the likeliest degrees of freedom.
+    Both are divided by the mean weight. Also returns which curves are heard, and the likeliest
+    degrees of freedom.
     """
     scores, precisions, distances = posterior(sums, coefficients, noise)
     strays = distances / np.maximum(counts, 1)
@@ -137,7 +138,8 @@ def _expect(
     extended = np.column_stack([np.ones(len(scores)), scores])
     moments = (weights[:, None] * extended)[:, :, None] * extended[:, None, :]
     moments[:, 1:, 1:] += heard[:, None, None] * np.linalg.inv(precisions)
-    return weights, moments, heard, degrees
+    level = weights.sum() / heard.sum()
+    return weights / level, moments / level, heard, degrees
 
 
 def _regress(

@@ -1,9 +1,10 @@
 """Curves as lists of readings, and the sums over them that a spline model needs."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from steadypca.arrays import Array, Index
 from steadypca.spaces.curves.splines import ORDER, Splines
@@ -82,21 +83,29 @@ class Readings:
 
     def sums(self, splines: Splines, levels: Array, spreads: Array) -> Sums:
         """Of the values less each channel's level, over its spread."""
-        design, size = splines.at(self.times), splines.size
-        basis = design.data.reshape(-1, ORDER)
-        cells = design.indices.reshape(-1, ORDER) + size * self.curves[:, None]
+        times, places = np.unique(self.times, return_inverse=True)
+        starts = np.searchsorted(self.curves, np.arange(self.count + 1))
+        design = splines.at(times)
+        products = _band_products(design)
 
-        def add(terms: Array) -> Array:
-            places = cells[:, : terms.shape[1]].ravel()
-            return np.bincount(places, terms.ravel(), self.count * size).reshape(-1, size)
+        def add(terms: Array, at_times: Any) -> Array:
+            by_curve = sparse.csr_array((terms, places, starts), (self.count, len(times)))
+            return (by_curve @ at_times).toarray()
 
         def of_channel(values: Array) -> tuple[Array, ...]:
             read = ~np.isnan(values)
-            y, seen = np.where(read, values, 0), basis * read[:, None]
-            bands = np.hstack([add(seen[:, : ORDER - o] * seen[:, o:]) for o in range(ORDER)])
+            y = np.where(read, values, 0)
             totals = (np.bincount(self.curves, terms, self.count) for terms in (y * y, read))
-            return bands, add(seen * y[:, None]), *totals
+            return add(read, products), add(y, design), *totals
 
         limits = FARTHEST * spreads
         standard = np.clip(self.values - levels, -limits, limits) / spreads
         return Sums(*map(np.stack, zip(*map(of_channel, standard.T), strict=True)))
+
+
+def _band_products(design: Any) -> Any:
+    """For each row b of a sparse design, the diagonals of b b' as `Sums.bands` lays them out."""
+    (count, size), (i, j) = design.shape, np.triu_indices(ORDER)
+    values, columns = design.data.reshape(-1, ORDER), design.indices.reshape(-1, ORDER)
+    entries = (values[:, i] * values[:, j]).ravel(), (columns[:, i] + (j - i) * size).ravel()
+    return sparse.csr_array((*entries, len(i) * np.arange(count + 1)), (count, ORDER * size))
