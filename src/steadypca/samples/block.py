@@ -9,8 +9,11 @@ import numpy as np
 from steadypca.arrays import Array, Index
 from steadypca.samples.threads import in_order
 
-NARROW = 16
+NARROW = 8
 """Up to this many columns, NumPy's loops are faster down the columns than along the rows."""
+
+LONG_LOOP = 10_000
+"""NumPy copies a broadcast vector through a buffer unless it has about this many numbers."""
 
 LARGEST = float(np.finfo(float).max)
 
@@ -122,11 +125,12 @@ class Block:
     def values(self) -> Array:
         """The rows as a dense (m, d) array, made on first use. Centring precedes any product."""
         if self._values is None:
-            order: Any = "F" if len(self.offset) <= NARROW else "K"
+            stored, narrow = np.asarray(self.stored), len(self.offset) <= NARROW
+            values = np.empty_like(stored, np.float64, "F" if narrow else "K")
             with np.errstate(over="ignore"):  # Only in cells that the screen masks or refuses.
-                values = np.subtract(self.stored, self.offset, dtype=np.float64, order=order)
+                _each_row(np.subtract, stored, self.offset, values)
                 if self.factor is not None:
-                    values *= self.factor
+                    _each_row(np.multiply, values, self.factor, values)
             if not self.weights.all():
                 values[self.weights == 0] = 0
             self._values = values
@@ -169,9 +173,9 @@ class Block:
     def gram(self, weights: Array) -> Array:
         """The (d, d) sum of w x x'."""
         values = self.values
-        if weights.min() != 1 or weights.max() != 1:
-            values = self._use_up()
-            values *= np.sqrt(weights)[:, None]
+        if len(changed := np.flatnonzero(weights != 1)):
+            values, rows = self._use_up(), changed if 8 * len(changed) < len(self) else slice(None)
+            values[rows] *= np.sqrt(weights[rows])[:, None]
         return values.T @ values
 
     def column_moments(self, limit: float = np.inf) -> tuple[Array, Array]:
@@ -184,7 +188,8 @@ class Block:
     def cells_beyond(self, limits: Array) -> tuple[Index, Index, Array]:
         """Rows, columns and stored values of the cells beyond +-`limits` or not finite."""
         values = self._use_up()
-        near = np.abs(values, out=values) <= np.minimum(limits, LARGEST)
+        near = np.empty_like(values, bool)
+        _each_row(np.less_equal, np.abs(values, out=values), np.minimum(limits, LARGEST), near)
         if near.flags.f_contiguous:
             columns, rows = np.divmod(np.flatnonzero(~near.T), len(self))
         else:
@@ -199,7 +204,17 @@ class Block:
         return values
 
 
+def _each_row(operation: np.ufunc, rows: Array, vector: Array, out: Array) -> None:
+    """`operation(rows, vector, out)`, with many short rows laid end to end as one."""
+    if rows.size > 8 * LONG_LOOP and rows.flags.c_contiguous and out.flags.c_contiguous:
+        fold = LONG_LOOP // len(vector) + 1
+        whole, long = len(rows) // fold * fold, (-1, fold * len(vector))
+        operation(rows[:whole].reshape(long), np.tile(vector, fold), out[:whole].reshape(long))
+        rows, out = rows[whole:], out[whole:]
+    operation(rows, vector, out, order="F" if out.flags.f_contiguous else "K")
+
+
 def _squared_lengths(rows: Array) -> Array:
-    if rows.flags.c_contiguous and rows.shape[1] > NARROW:
+    if rows.flags.c_contiguous and rows.shape[1] > 2 * NARROW:
         return np.vecdot(rows, rows)
     return np.einsum("ij,ij->i", rows, rows)

@@ -30,13 +30,13 @@ class InMemory(Storage):
 
     def reduce(self, work: Work[Any], size: int) -> Any:
         # Each thread adds up a long run of pieces, so that none waits for the next to be sent.
-        pieces = spans(self.shape[0], size)
-
         def add_run(run: tuple[int, int]) -> Any:
-            return add_up(work(a, self.array[a:b, :]) for a, b in pieces[slice(*run)])
+            rows = self.array[slice(*run), :]
+            return add_up(work(run[0] + a, rows[a:b, :]) for a, b in spans(rows.shape[0], size))
 
         with blas.single_threaded() as threads:
-            return add_up(self.block.each(add_run, spans(len(pieces), -(-len(pieces) // threads))))
+            runs = min(threads, -(-len(self) // size))
+            return add_up(self.block.each(add_run, spans(len(self), -(-len(self) // runs))))
 
     def take(self, rows: Index) -> Any:
         return self.block.pick(self.array, rows)

@@ -14,8 +14,8 @@ from steadypca.samples.progress import begin_pass
 from steadypca.samples.storage import Result, Selection, Storage, Work
 from steadypca.samples.views import Thinned
 
-BLOCK_CELLS = 400_000
-"""3 MB: stays in the last-level cache, yet is enough work to hide Python's overhead."""
+BLOCK_CELLS = 800_000
+"""6 MB: stays in the last-level cache, yet threads seldom wait for the interpreter."""
 
 BLOCK_ROWS = 16_384
 """The most rows in a block, so that a narrow table's scores stay in cache too."""

@@ -34,13 +34,22 @@ def group_moments(
     block: Block, scores: Array, weights: Array, log_weights: Array, seed: int
 ) -> Array:
     """Sums of z z' for z = (scores, 1), under both weightings and by group: (2, GROUPS, k, k)."""
-    size, seats = len(scores) + 1, members(block.rows, GROUPS, seed)
-    z = np.empty((3, size, *seats.shape))
-    scores.take(seats, axis=1, mode="clip", out=z[0, :-1])
-    z[0, -1] = 1
-    np.multiply(z[0], np.append(block.weights * weights, 0).take(seats), out=z[1])
-    np.multiply(z[1], -log_weights.take(seats, mode="clip"), out=z[2])
-    return z[1:].transpose(0, 2, 1, 3) @ z[0].transpose(1, 2, 0)
+    count, seats = len(scores), members(block.rows, GROUPS, seed)
+    z = np.empty((count + 1, *seats.shape))
+    scores.take(seats, axis=1, mode="clip", out=z[:-1])
+    z[-1] = 1
+    both = np.zeros((2, len(block) + 1))  # The last place is for the seats that no row takes.
+    both[0, :-1] = block.weights * weights
+    both[1, :-1] = both[0, :-1] * -log_weights
+    both = both.take(seats, axis=1)
+    # Leaving the 1 out of one side gives BLAS a size that suits it.
+    weighted = (both[:, None] * z[:-1]).reshape(2 * count, *seats.shape)
+    products = z.transpose(1, 0, 2) @ weighted.transpose(1, 2, 0)
+    moments = np.empty((2, GROUPS, count + 1, count + 1))
+    moments[..., :-1] = products.reshape(GROUPS, count + 1, 2, count).transpose(2, 0, 1, 3)
+    moments[..., :-1, -1] = moments[..., -1, :-1]
+    moments[..., -1, -1] = both.sum(axis=2)
+    return moments
 
 
 def evidence(moments: Array, pilot: Pilot, centred: bool) -> float:
