@@ -5,6 +5,7 @@ needs room for twice the size asked for.
 """
 
 import argparse
+import os
 import resource
 import sys
 import tempfile
@@ -41,6 +42,8 @@ def write(path: Path, rows: int, group_rows: int) -> None:
             loudness = np.sqrt(4 / rng.chisquare(4, size))
             columns = [(row @ factors + rng.standard_normal(size)) * loudness for row in loadings]
             writer.write_table(pa.table(columns, schema=schema), size)
+    with path.open("r+b") as file:  # Or the first fit would share the disk with this write.
+        os.fsync(file.fileno())
 
 
 def ours(path: Path) -> None:

@@ -100,10 +100,11 @@ class Spool(OnDisk):
 
         def write(job: tuple[int, Array]) -> None:
             start, chunk = job
-            with lock:
-                self._file.seek(self._offset(start))
-                for span in spans(len(chunk), max(TILE_CELLS // self.shape[1], 1)):
-                    self._file.write(np.ascontiguousarray(chunk[slice(*span)], np.float64).data)
+            for first, last in spans(len(chunk), max(TILE_CELLS // self.shape[1], 1)):
+                tile = np.ascontiguousarray(chunk[first:last], np.float64)
+                with lock:
+                    self._file.seek(self._offset(start + first))
+                    self._file.write(tile.data)
 
         for _ in in_order(write, placed()):
             pass
