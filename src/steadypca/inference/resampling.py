@@ -172,7 +172,7 @@ class Resampler:
         turns = (entries[:, number] * rates) @ axes
         if outside.size:
             turns += outside[:, number] / self._outer_gaps[number]
-        squares = np.vecdot(self._draws @ (turns @ turns.T), self._draws)
+        squares = np.vecdot(np.linalg.multi_dot([self._draws, turns, turns.T]), self._draws)
         angle = float(np.arctan(np.quantile(squares, self.confidence) ** 0.5))
 
         slant = self.influence.slant[number]
