@@ -57,7 +57,7 @@ def carrying_groups(scores: Array, row_weights: Array | None = None) -> list[Gro
         values = scores[:, component].take(rows).astype(float, copy=False)
         values /= np.abs(values).max() or 1
         inside = smaller_side(values)
-        group, rest = values[inside], values[~inside]
+        group, rest = values.compress(inside), values.compress(~inside)
         if not FEWEST <= len(group) <= LARGEST_SHARE * len(rows):
             return None
         share = float(1 - rest.var() * len(rest) / (values.var() * len(values)))

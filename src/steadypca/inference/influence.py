@@ -140,8 +140,8 @@ def _sum_by_group(estimate: Estimate, count: int, block_length: int, seed: int) 
         coefficients = weights * scores[:count]
         slant = block.combine(along) - along.sum(axis=1)[:, None] * centre
         doubt = np.vecdot(np.square(along - gains * coefficients), squares[-1] - squares[:count])
-        records = np.vstack([block.weights, weights, weights * scores**2])
-        records = np.vstack([records, block.weights * squares, lightly * squares])
+        weighted = weights * scores**2, block.weights * squares, lightly * squares
+        records = np.vstack([block.weights, weights, *weighted])
 
         group = group_of(block.rows)
         order = np.argsort(group.astype(np.min_scalar_type(groups)), kind="stable")
