@@ -66,6 +66,15 @@ def test_recomputed_features_give_the_fit_of_kept_ones(estimator, center, monkey
     assert_close(pca.fit_transform(X), kept, 1e-7)
 
 
+@pytest.mark.parametrize("columns", [2, 12], ids=["ill conditioned", "well conditioned"])
+def test_long_recomputed_features_give_the_fit_of_kept_ones(columns, monkeypatch):
+    X = np.random.default_rng(0).standard_t(4, (20_000, columns)) * np.linspace(2, 1, columns)
+    pca = RobustKernelPCA(3, landmarks=100)
+    kept = pca.fit_transform(X)
+    monkeypatch.setattr(space, "KEPT_CELLS", 0)
+    assert_close(pca.fit_transform(X), kept, 1e-8)
+
+
 def test_recomputed_features_of_chunks_leave_out_a_sentinel(monkeypatch):
     X = np.abs(B)
     X[5, 0] = -1e12  # The chi-squared kernel is not defined there.

@@ -31,8 +31,9 @@ def scatter(sample: Sample, origin: Array, rule: RowRule, request: Request) -> E
         second = masses.sum() if request.iterative else block.gram(weights)
         return weights.sum(), sums, masses @ squares, second
 
-    least = 1 if request.iterative else int(ROWS_PER_COLUMN * sample.shape[1])
-    total, sums, fourth, second = sample.reduce(moments, at_least=least)
+    storage = sample.storage
+    least = max(int(ROWS_PER_COLUMN * sample.shape[1]), storage.block.gram_cells // storage.width)
+    total, sums, fourth, second = sample.reduce(moments, at_least=1 if request.iterative else least)
     mean, divisor = request.centred * sums / total, sample.divisor(request.centred)
     if request.iterative:
         trace = float(second - sums @ mean) / divisor

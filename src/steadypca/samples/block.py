@@ -67,6 +67,9 @@ class Block:
     bulk: ClassVar[int] = 1
     """How many cache-sized pieces make one block of this kind."""
 
+    gram_cells: ClassVar[int] = 0
+    """The size of block at which `gram` is cheapest, if that is larger than usual."""
+
     @staticmethod
     def each(work: Callable[[Any], Any], pieces: Iterable[Any]) -> Iterator[Any]:
         """The results of work on pieces of this kind of array, in order."""

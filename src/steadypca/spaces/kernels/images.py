@@ -15,6 +15,9 @@ from steadypca.samples import Block, Sample
 from steadypca.samples.storage import Derived, Result, Work
 from steadypca.spaces.kernels.features import FeatureMap
 
+MOST_CONDITION = 1e4
+"""Of the whitening. A matrix that is whitened last loses the digits of this number's square."""
+
 
 class Folding:
     """Turns axes into coefficients of the kernel values, once for all the blocks of a pass."""
@@ -28,6 +31,10 @@ class Folding:
         if last is None or not np.array_equal(last[0], axes):
             last = self._last = axes.copy(), axes @ self.features.whitening
         return last[1]
+
+    @cached_property
+    def condition(self) -> float:
+        return float(np.linalg.cond(self.features.whitening))
 
 
 class Images:
@@ -73,6 +80,8 @@ class Images:
 class ImageBlock(Block):
     """A block whose stored array is `Images`."""
 
+    gram_cells = 4_000_000
+
     @staticmethod
     def pick(stored: Any, chosen: Index) -> Any:
         return stored[chosen]
@@ -102,6 +111,23 @@ class ImageBlock(Block):
         sums = coefficients @ self.stored.values @ self.stored.folding.features.whitening.T
         sums -= coefficients.sum(axis=-1, keepdims=True) * self.offset
         return sums if self.factor is None else sums * self.factor
+
+    def gram(self, weights: Array) -> Array:
+        """In a long block, whitens the matrix of the kernel values and not each of their rows."""
+        images, total = self.stored, weights.sum()
+        features = images.folding.features
+        long = images.known is None and len(self) > 3 * features.rank
+        if not (long and total and images.folding.condition < MOST_CONDITION):
+            return super().gram(weights)
+        spread = images.values
+        del images.values  # They are overwritten, and made afresh if they are needed again.
+        mean = weights @ spread / total
+        spread -= mean
+        spread *= np.sqrt(weights)[:, None]
+        gram = features.coordinates(features.coordinates(spread.T @ spread).T)
+        shift = features.whitening @ mean - self.offset
+        gram += total * np.outer(shift, shift)
+        return gram if self.factor is None else gram * np.outer(self.factor, self.factor)
 
     def squared_residuals(self, axes: Array, scores: Array) -> Array:
         """With the part of each feature vector that lies outside the landmarks' span."""
