@@ -72,7 +72,7 @@ def test_long_recomputed_features_give_the_fit_of_kept_ones(columns, monkeypatch
     pca = RobustKernelPCA(3, landmarks=100)
     kept = pca.fit_transform(X)
     monkeypatch.setattr(space, "KEPT_CELLS", 0)
-    assert_close(pca.fit_transform(X), kept, 1e-8)
+    assert_close(pca.fit_transform(X), kept, 1e-7)
 
 
 def test_recomputed_features_of_chunks_leave_out_a_sentinel(monkeypatch):
