@@ -5,12 +5,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from scipy import sparse
+from support import assert_close, assert_same_fit, largest_angle, planted
 
 from steadypca import RobustCovariance, RobustPCA
 from steadypca.estimators.fitting import path
 from steadypca.samples import Chunks, InMemory, Sample, room
 from steadypca.spaces import linear_space, solver
-from tests.support import assert_close, assert_same_fit, largest_angle, planted
 
 X = planted(900, 300, degrees=5)
 SLOPE = np.random.default_rng(0).standard_t(6, (900, 300)) / np.arange(1, 301) ** 0.5

@@ -5,6 +5,15 @@ import tracemalloc
 import numpy as np
 import pytest
 from scipy import sparse
+from support import (
+    CENTERS,
+    ESTIMATORS,
+    assert_close,
+    assert_same_fit,
+    largest_angle,
+    planted,
+    rotation,
+)
 
 from steadypca import (
     PCAOutlierDetector,
@@ -14,15 +23,6 @@ from steadypca import (
     RobustPCA,
 )
 from steadypca.screen import SetAsideWarning, columns
-from tests.support import (
-    CENTERS,
-    ESTIMATORS,
-    assert_close,
-    assert_same_fit,
-    largest_angle,
-    planted,
-    rotation,
-)
 
 
 def counts(rows=400, width=30, rate=1.0, seed=0):

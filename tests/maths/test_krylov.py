@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from support import assert_close, largest_angle
 
 from steadypca.maths import krylov
 from steadypca.maths.krylov import Lanczos
-from tests.support import assert_close, largest_angle
 
 SIZE = 400
 
