@@ -53,3 +53,13 @@ def test_the_input_is_recognised_under_another_name(tmp_path):
     alias.hardlink_to(source)
     with pytest.raises(ValueError, match="is the input file"):
         check_targets([alias], source)
+
+
+def test_an_interrupted_write_leaves_no_new_folder(tmp_path):
+    def frames():
+        yield pd.DataFrame({"score": [1.0]})
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_csv_files({tmp_path / "new" / "nested" / "out.csv": frames()})
+    assert list(tmp_path.iterdir()) == []
