@@ -165,7 +165,7 @@ def test_standard_input_gives_the_files_result(fit, frame, monkeypatch, capsys):
 def test_a_run_that_is_killed_leaves_no_files(fit, frame, tmp_path, monkeypatch):
     monkeypatch.setattr("pyarrow.csv.write_csv", lambda *_: signal.raise_signal(signal.SIGTERM))
     assert fit(frame, "--out", tmp_path / "out")[0] == 143
-    assert list((tmp_path / "out").iterdir()) == []
+    assert not (tmp_path / "out").exists()
 
 
 def test_version(capsys):
