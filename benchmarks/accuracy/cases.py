@@ -85,7 +85,7 @@ def tuning_laws(d: int) -> dict[str, Law]:
 
 
 def held_out_laws(d: int) -> dict[str, Law]:
-    """Written after the constants were set. Only "bursts" was in view for any: the checks' own."""
+    """Written after the constants were set, but in view for those of the checks."""
     rng = np.random.default_rng(1)
     axes, order = rotation(d, 3), np.arange(1, d + 1)
 

@@ -131,7 +131,7 @@ class Block:
             stored, narrow = np.asarray(self.stored), len(self.offset) <= NARROW
             values = np.empty_like(stored, np.float64, "F" if narrow else "K")
             with np.errstate(over="ignore"):  # Only in cells that the screen masks or refuses.
-                _each_row(np.subtract, stored, self.offset, values)
+                _each_row(np.subtract, stored, np.asarray(self.offset, np.float64), values)
                 if self.factor is not None:
                     _each_row(np.multiply, values, self.factor, values)
             if not self.weights.all():
@@ -177,7 +177,9 @@ class Block:
         """The (d, d) sum of w x x'."""
         values = self.values
         if len(changed := np.flatnonzero(weights != 1)):
-            values, rows = self._use_up(), changed if 8 * len(changed) < len(self) else slice(None)
+            # Picking a row out costs several times what scaling it in place does.
+            rows = changed if 8 * len(changed) < len(self) else slice(None)
+            values = self._use_up()
             values[rows] *= np.sqrt(weights[rows])[:, None]
         return values.T @ values
 
